@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(surely_app ${sources})
+set_target_properties(surely_app PROPERTIES OUTPUT_NAME surely RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(surely_app PRIVATE surely_driver CLI11::CLI11 fmt::fmt)
+surely_compile_options(surely_app)

@@ -1,0 +1,1 @@
+surely_stage(compare STAGES exact sample LIBRARIES Boost::headers)

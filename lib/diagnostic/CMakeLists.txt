@@ -1,0 +1,1 @@
+surely_stage(diagnostic LIBRARIES Threads::Threads)

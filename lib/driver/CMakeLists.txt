@@ -1,0 +1,1 @@
+surely_stage(driver STAGES lower compare report LIBRARIES Threads::Threads)

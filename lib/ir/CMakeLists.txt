@@ -1,0 +1,1 @@
+surely_stage(ir STAGES value)

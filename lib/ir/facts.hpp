@@ -1,0 +1,92 @@
+#pragma once
+/// What is known of a variable in every run, found by abstract interpretation. Facts never exclude a value
+/// that can occur.
+
+#include <limits>
+#include <memory>
+
+#include "ir/program.hpp"
+
+namespace surely::ir {
+
+/// A set of Kinds.
+struct Kinds {
+  std::uint16_t bits = 0;
+
+  constexpr Kinds() = default;
+  constexpr Kinds(std::initializer_list<Kind> kinds) {
+    for (const Kind kind : kinds) bits |= 1U << static_cast<unsigned>(kind);
+  }
+  constexpr bool has(Kind kind) const { return meets({kind}); }
+  constexpr bool meets(Kinds other) const { return (bits & other.bits) != 0; }
+  constexpr bool within(Kinds other) const { return (bits & ~other.bits) == 0; }
+  constexpr Kinds operator|(Kinds other) const {
+    other.bits |= bits;
+    return other;
+  }
+  bool operator==(const Kinds&) const = default;
+};
+
+inline constexpr Kinds whole_kinds{Kind::Bool, Kind::Int};
+inline constexpr Kinds number_kinds = whole_kinds | Kinds{Kind::Fraction, Kind::Formula, Kind::Real};
+inline constexpr Kinds mutable_kinds{Kind::List, Kind::Set, Kind::Dict, Kind::Counter};
+
+/// Closed, and rounded outward.
+struct Interval {
+  double low = -std::numeric_limits<double>::infinity();
+  double high = std::numeric_limits<double>::infinity();
+
+  bool operator==(const Interval&) const = default;
+};
+
+/// The default, with no kinds, describes a variable that is never given a value.
+struct Facts {
+  /// Real stands for whatever depends on a continuous draw, and for `inf`.
+  Kinds kinds;
+  /// Of its value when it is a number. A formula in symbols is taken at its check values.
+  Interval range;
+  /// When it is rational, its denominator divides this; 0 if no such number is known.
+  std::int64_t denominator = 0;
+  /// Of its length when it has one.
+  Interval length;
+  /// Of what iterating over it gives, and of a dict's values. Null if there are none.
+  std::shared_ptr<const Facts> element;
+  std::shared_ptr<const Facts> mapped;
+  /// Of each element in turn, if it is a short tuple of known length; else empty.
+  std::vector<Facts> fields;
+};
+
+Facts facts_of(const Value& value);
+/// What holds of a value that fits either.
+Facts join(const Facts& a, const Facts& b);
+/// The kinds alone, at every level, with all bounds dropped. Nesting is cut off at a fixed depth, so a loop
+/// that joins and calls this reaches a fixed point.
+Facts kinds_only(const Facts& facts);
+/// Whether every value that fits `inner` fits `outer`.
+bool covers(const Facts& outer, const Facts& inner);
+/// The kinds of everything that it holds, at any depth.
+Kinds nested_kinds(const Facts& facts);
+
+/// The result of one Apply or Draw.
+struct Inference {
+  Facts result;
+  bool may_fail = true;
+};
+Inference infer(Builtin builtin, std::span<const Facts* const> operands);
+Inference infer(Distribution distribution, std::span<const Facts* const> arguments);
+
+/// The facts of a whole program. Conditions and observations narrow them: `x` is at least 1 under `if x > 0`.
+class Analysis {
+ public:
+  explicit Analysis(const Program& program);
+
+  const Facts& operator[](Id id) const { return facts_[index(id)]; }
+  /// Whether the Apply or Draw that defines `id` might raise an error where it stands.
+  bool may_fail(Id id) const { return may_fail_[index(id)]; }
+
+ private:
+  std::vector<Facts> facts_;
+  std::vector<bool> may_fail_;
+};
+
+}  // namespace surely::ir

@@ -1,0 +1,1 @@
+surely_stage(lower STAGES syntax ir)

@@ -1,0 +1,1 @@
+surely_stage(number STAGES diagnostic LIBRARIES surely::flint)

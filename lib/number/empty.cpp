@@ -1,0 +1,1 @@
+// Delete with this stage's first source file.

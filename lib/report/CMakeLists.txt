@@ -1,0 +1,1 @@
+surely_stage(report STAGES compare LIBRARIES nlohmann_json::nlohmann_json)

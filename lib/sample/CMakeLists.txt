@@ -1,0 +1,1 @@
+surely_stage(sample STAGES ir LIBRARIES hwy::hwy Eigen3::Eigen Boost::headers Threads::Threads)

@@ -1,0 +1,1 @@
+surely_stage(value STAGES number)

@@ -1,0 +1,28 @@
+# One program for each folder: test_exact holds tests/exact/*.cpp, and links that stage.
+find_package(Catch2 REQUIRED)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support})
+target_include_directories(test_support PUBLIC .)
+target_compile_definitions(test_support PUBLIC SURELY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC surely_lower Catch2::Catch2 fmt::fmt Boost::headers)
+surely_compile_options(test_support)
+set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
+
+function(surely_tests folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(sources)
+    add_executable(test_${folder} ${sources})
+    target_link_libraries(test_${folder} PRIVATE test_support ${ARGN})
+    target_compile_options(test_${folder} PRIVATE -O0)
+    surely_compile_options(test_${folder})
+    add_test(NAME ${folder} COMMAND test_${folder})
+  endif()
+endfunction()
+
+foreach(stage number value syntax ir lower exact sample)
+  surely_tests(${stage} surely_${stage})
+endforeach()
+foreach(folder compare report driver agreement)
+  surely_tests(${folder} surely_driver nlohmann_json::nlohmann_json)
+endforeach()

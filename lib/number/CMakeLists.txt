@@ -1,1 +1,1 @@
-surely_stage(number STAGES diagnostic LIBRARIES surely::flint)
+surely_stage(number STAGES diagnostic LIBRARIES surely::flint Boost::headers)

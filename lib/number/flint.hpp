@@ -1,0 +1,31 @@
+#pragma once
+/// FLINT and Arb under one name, whether Arb is a library of its own (FLINT 2.9) or part of FLINT 3.
+/// For source files only, and after every other header: FLINT 2.9 defines `ulong` as a macro.
+
+#include "number/ball.hpp"
+
+// clang-format off
+#include <gmp.h>
+#include <flint/flint.h>
+#include <flint/fmpz.h>
+#include <flint/fmpq.h>
+#if __FLINT_VERSION >= 3
+#include <flint/arb.h>
+#include <flint/arb_hypgeom.h>
+#else
+#include <arb.h>
+#include <arb_hypgeom.h>
+#endif
+// clang-format on
+
+namespace surely {
+
+static_assert(sizeof(Integer) == sizeof(fmpz) && sizeof(Rational) == sizeof(fmpq));
+static_assert(sizeof(arb_struct) == 6 * sizeof(long));
+
+inline fmpq* raw(Rational& value) { return reinterpret_cast<fmpq*>(&value); }
+inline const fmpq* raw(const Rational& value) { return reinterpret_cast<const fmpq*>(&value); }
+inline arb_ptr raw(Ball& value) { return static_cast<arb_ptr>(value.raw()); }
+inline arb_srcptr raw(const Ball& value) { return static_cast<arb_srcptr>(value.raw()); }
+
+}  // namespace surely

@@ -8,6 +8,10 @@ namespace surely::limits {
 inline constexpr std::size_t file_bytes = std::size_t{16} << 20;
 /// Brackets, operators and blocks inside one another.
 inline constexpr std::size_t nesting = 200;
+/// Operators in a row, as in a long sum, or `elif`s in a row.
+inline constexpr std::size_t chain = 5'000;
+/// The power of ten in a number such as 1e-30.
+inline constexpr std::size_t literal_exponent = 9'999;
 /// Calls inside one another.
 inline constexpr std::size_t recursion = 10'000;
 /// Elements of one collection, or bytes of one string.

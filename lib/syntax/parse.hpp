@@ -20,4 +20,11 @@ Module parse(std::string_view source, const ParseOptions& options = {});
 /// One expression, such as the value in `--set n=10`.
 Expression parse_expression(std::string_view source);
 
+/// One more claim about `model`, as `--claim` takes it, placed at `line`. A value alone gets a Name with no
+/// text as its left side, and `~=` if it is a decimal with two or more significant digits, else `==`.
+Statement parse_claim(std::string_view source, const Module& model, std::uint32_t line);
+
+/// The text of a line, counted as spans count them, without its ending. Empty if there is no such line.
+std::string_view line_of(std::string_view source, std::uint32_t line);
+
 }  // namespace surely::syntax

@@ -79,6 +79,10 @@ struct Expression {
   Value value;
   std::vector<Operator> operators;
   std::vector<Expression> parts;
+  /// How many nodes lie on the longest way down from here: at most limits::chain.
+  std::uint16_t height = 1;
+  /// Whether it was written in round brackets of its own.
+  bool bracketed = false;
 };
 
 struct Statement {

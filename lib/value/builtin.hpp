@@ -129,5 +129,12 @@ const char* name(Builtin builtin);
 /// the values of dicts.
 Value apply(Builtin builtin, std::span<Value> operands);
 Value apply(Builtin builtin, std::initializer_list<Value> operands);
+/// Without these two, a vector of operands would find std::apply.
+inline Value apply(Builtin builtin, std::vector<Value>& operands) {
+  return apply(builtin, std::span(operands));
+}
+inline Value apply(Builtin builtin, std::vector<Value>&& operands) {
+  return apply(builtin, std::span(operands));
+}
 
 }  // namespace surely

@@ -82,7 +82,7 @@ class Value {
   /// A Bool, or an Int that fits 64 bits.
   bool is_small() const { return !boxed_ && (kind_ == Kind::Int || kind_ == Kind::Bool); }
   /// Whether it is a Handle or may hold one at any depth. Takes constant time.
-  bool has_handles() const;
+  bool has_handles() const { return boxed_ ? (box()->contents & Box::handles) != 0 : kind_ == Kind::Handle; }
 
   /// The number in a small value or a Handle.
   std::int64_t small() const { return word_; }
@@ -94,20 +94,54 @@ class Value {
   const std::string& text() const;
   Range as_range() const;
   /// The elements of a Tuple, List or Set; the keys of a Dict or Counter.
-  std::span<const Value> items() const;
+  std::span<const Value> items() const {
+    if (kind_ < Kind::Tuple || kind_ > Kind::Counter) return {};
+    return {box()->items(), box()->size};
+  }
   /// The values of a Dict or Counter, in the order of its keys.
-  std::span<const Value> values() const;
+  std::span<const Value> values() const {
+    if (kind_ != Kind::Dict && kind_ != Kind::Counter) return {};
+    return {box()->values(), box()->size};
+  }
 
   /// The same in every way that a model could notice: `True` is not `1`, and a dict's order counts.
   /// Python's `==` is equal().
-  friend bool operator==(const Value& a, const Value& b);
-  std::size_t hash() const;
+  friend bool operator==(const Value& a, const Value& b) {
+    if (a.kind_ != b.kind_ || a.boxed_ != b.boxed_) return false;
+    return a.word_ == b.word_ || a.kind_ == Kind::None || (a.boxed_ && same_contents(a, b));
+  }
+  /// Rational numbers, strings and tuples of them hash alike when they are equal().
+  std::size_t hash() const { return boxed_ ? hash_box() : scramble(kind_ == Kind::None ? -1 : word_); }
 
+  /// The head of whatever does not fit in a word; see value/storage.hpp.
   struct Box {
+    /// Bits of `contents`: what the value is, or may hold at any depth.
+    static constexpr std::uint8_t handles = 1, mutables = 2, symbols = 4, irrationals = 8;
+
     std::atomic<std::uint32_t> holders{1};
+    /// Elements of a collection, or characters of a string.
+    std::uint32_t size = 0;
+    std::uint32_t capacity = 0;
+    std::uint8_t depth = 0;
+    std::uint8_t contents = 0;
+    /// `contents`, of a dict's keys alone.
+    std::uint8_t key_contents = 0;
+    /// 0 until it is needed.
+    std::atomic<std::size_t> hash{0};
+
+    Value* items() { return reinterpret_cast<Value*>(this + 1); }
+    Value* values() { return items() + capacity; }
   };
 
  private:
+  friend struct Storage;
+
+  static std::size_t scramble(std::uint64_t word) {
+    word = (word ^ (word >> 32) ^ 0x2545f4914f6cdd1dU) * 0x9e3779b97f4a7c15U;
+    return word ^ (word >> 29);
+  }
+  static bool same_contents(const Value& a, const Value& b);
+  std::size_t hash_box() const;
   Value(Kind kind, std::int64_t word) : kind_(kind), word_(word) {}
   Box* box() const { return reinterpret_cast<Box*>(word_); }
   void release();

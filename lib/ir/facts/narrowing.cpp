@@ -1,0 +1,146 @@
+/// Backward propagation: what a condition says of the variables that it was computed from.
+
+#include <algorithm>
+#include <cmath>
+
+#include "ir/facts/analyser.hpp"
+
+namespace surely::ir {
+namespace {
+
+bool is_plain_number(const Facts& x) { return x.is(number_kinds) && !x.symbolic; }
+
+/// Without a whole number, if that is at an end of its range.
+Facts other_than(Facts x, double value) {
+  if (!(x.kinds & number_kinds).within(whole_kinds) || std::abs(value) >= exact_limit) return x;
+  if (x.range.low == value) ++x.range.low;
+  if (x.range.high == value) --x.range.high;
+  return tightened(std::move(x));
+}
+
+Facts with_length(Facts xs, Interval length) {
+  xs.length = intersection(xs.length, length);
+  return xs;
+}
+
+Facts with_truth(const Facts& x, bool truth) {
+  if (x.symbolic) return x;
+  if (!truth) return with_length(restricted(x, Interval{0, 0}), {0, 0});
+  return with_length(other_than(restricted(x, x.kinds.without({Kind::None})), 0), {1, infinity});
+}
+
+}  // namespace
+
+void Analyser::assume(Id condition, bool holds) {
+  reach_ = 24;
+  narrow(condition, booleans(!holds, holds));
+}
+
+void Analyser::restore(std::size_t trail_size) {
+  for (; trail_.size() > trail_size; trail_.pop_back())
+    facts(trail_.back().first) = std::move(trail_.back().second);
+}
+
+// A bound that leaves nothing is ignored: code that no run reaches keeps facts that an engine can use.
+bool Analyser::refine(Id id, const Facts& bound) {
+  if (program_.constant(id) != nullptr || covers(bound, facts(id))) return false;
+  Facts narrower = meet(facts(id), bound);
+  if (narrower.kinds.empty()) return false;
+  trail_.emplace_back(id, std::exchange(facts(id), std::move(narrower)));
+  return true;
+}
+
+void Analyser::narrow(Id id, const Facts& bound) {
+  if (reach_ <= 0 || !refine(id, bound)) return;
+  --reach_;
+  const Instruction* definition = definitions_[index(id)];
+  if (definition == nullptr) return;
+  if (definition->op == Op::If) narrow_branch(*definition, id);
+  if (definition->op == Op::Apply) narrow_operands(*definition, facts(id));
+}
+
+void Analyser::narrow_range(Id id, Interval range) {
+  if (is_plain_number(facts(id)) && !facts(id).range.within(range)) narrow(id, restricted(facts(id), range));
+}
+
+void Analyser::narrow_operands(const Instruction& instruction, const Facts& result) {
+  if (instruction.operands.empty()) return;
+  const Id a = instruction.operands.front();
+  const Id b = instruction.operands.back();
+  const Interval range = result.range;
+  if (instruction.is(Builtin::Select)) {
+    for (const bool holds : {true, false}) {
+      if (!meet(result, facts(instruction.operands[holds ? 2 : 1])).kinds.empty()) continue;
+      narrow(a, booleans(!holds, holds));
+      return narrow(instruction.operands[holds ? 1 : 2], Facts(result));
+    }
+    return;
+  }
+  if (result.is({Kind::Bool}) && range.is_point()) return narrow_test(instruction, range.has(1));
+  if (!is_plain_number(result)) return;
+  if (instruction.is(Builtin::Abs)) narrow_range(a, {-range.high, range.high});
+  if (instruction.is(Builtin::Length)) narrow(a, with_length(facts(a), range));
+  if (result.kinds.has(Kind::Real)) return;
+  if (instruction.is(Builtin::Subtract)) narrow_range(a, range + facts(b).range);
+  if (instruction.is(Builtin::Add)) narrow_range(a, range - facts(b).range);
+}
+
+void Analyser::narrow_test(const Instruction& test, bool holds) {
+  const Id a = test.operands.front();
+  const Id b = test.operands.back();
+  switch (test.builtin) {
+    case Builtin::Not: return narrow(a, booleans(holds, !holds));
+    case Builtin::Truth: return narrow(a, with_truth(facts(a), holds));
+    case Builtin::IsNone:
+      return narrow(a,
+                    restricted(facts(a), holds ? Kinds{Kind::None} : facts(a).kinds.without({Kind::None})));
+    case Builtin::And:
+    case Builtin::Or:
+      if (holds != (test.builtin == Builtin::And)) return;
+      narrow(a, booleans(!holds, holds));
+      return narrow(b, booleans(!holds, holds));
+    case Builtin::Less: return holds ? narrow_order(a, b, true) : narrow_order(b, a, false);
+    case Builtin::LessEqual: return holds ? narrow_order(a, b, false) : narrow_order(b, a, true);
+    case Builtin::Equal:
+    case Builtin::NotEqual:
+      narrow_equality(a, facts(b), holds == (test.builtin == Builtin::Equal));
+      return narrow_equality(b, facts(a), holds == (test.builtin == Builtin::Equal));
+    default: return;
+  }
+}
+
+void Analyser::narrow_order(Id lesser, Id greater, bool strict) {
+  const Facts& a = facts(lesser);
+  const Facts& b = facts(greater);
+  if (!is_plain_number(a) || !is_plain_number(b)) return;
+  const auto scale = static_cast<double>(common_denominator(a.denominator, b.denominator));
+  const bool has_gap = strict && scale != 0 && (a.kinds | b.kinds).within(rational_kinds);
+  const Interval difference{has_gap ? (Interval{1, 1} / Interval{scale, scale}).low : 0, infinity};
+  narrow_range(lesser, b.range - difference);
+  narrow_range(greater, a.range + difference);
+}
+
+void Analyser::narrow_equality(Id id, const Facts& other, bool equal) {
+  if (program_.constant(id) != nullptr || facts(id).symbolic || !is_plain_number(other)) return;
+  if (equal) {
+    narrow(id, restricted(restricted(facts(id), number_kinds), other.range));
+  } else if (other.range.is_point()) {
+    narrow(id, other_than(facts(id), other.range.low));
+  }
+}
+
+// If only one arm can give the result, then that arm ran, and the other results are what it yields.
+void Analyser::narrow_branch(const Instruction& branch, Id result) {
+  const std::size_t place =
+      std::find(branch.results.begin(), branch.results.end(), result) - branch.results.begin();
+  for (const bool holds : {true, false}) {
+    if (!meet(facts(result), facts(branch.blocks[holds ? 1 : 0].yields[place])).kinds.empty()) continue;
+    const Block& arm = branch.blocks[holds ? 0 : 1];
+    narrow(branch.operands[0], booleans(!holds, holds));
+    narrow(arm.yields[place], facts(result));
+    for (std::size_t i = 0; i < arm.yields.size(); ++i) refine(branch.results[i], facts(arm.yields[i]));
+    return;
+  }
+}
+
+}  // namespace surely::ir

@@ -1,0 +1,48 @@
+#include "ir/uses.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace surely::ir {
+namespace {
+
+template <class Code>
+std::vector<Id> find_free_variables(const Program& program, const Code& code) {
+  std::unordered_set<Id> seen;
+  for_each_definition(code, [&](Id id) { seen.insert(id); });
+  std::vector<Id> found;
+  for_each_use(code, [&](Id id) {
+    if (program.constant(id) == nullptr && seen.insert(id).second) found.push_back(id);
+  });
+  return found;
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> count_uses(const Program& program) {
+  std::vector<std::uint32_t> uses(program.size());
+  for_each_use(program.body, [&](Id id) { ++uses[index(id)]; });
+  return uses;
+}
+
+std::vector<const Instruction*> find_definitions(const Program& program) {
+  std::vector<const Instruction*> definitions(program.size());
+  for_each_instruction(program.body, [&](const Instruction& instruction) {
+    for (const Id id : instruction.results) definitions[index(id)] = &instruction;
+  });
+  return definitions;
+}
+
+std::vector<Id> free_variables(const Program& program, const Block& block) {
+  return find_free_variables(program, block);
+}
+
+std::vector<Id> free_variables(const Program& program, const Instruction& instruction) {
+  return find_free_variables(program, instruction);
+}
+
+std::size_t place_of(Id id, std::span<const Id> ids) {
+  return std::find(ids.begin(), ids.end(), id) - ids.begin();
+}
+
+}  // namespace surely::ir

@@ -19,6 +19,7 @@ include(cmake/stage.cmake)
 foreach(stage diagnostic number value syntax ir lower exact sample compare report driver)
   add_subdirectory(lib/${stage})
 endforeach()
+add_subdirectory(scenarios)
 add_subdirectory(app)
 
 if(SURELY_TESTS)

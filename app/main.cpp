@@ -1,1 +1,47 @@
-int main() { return 2; }
+#include <csignal>
+
+#include "commands.hpp"
+#include "diagnostic/deep_stack.hpp"
+#include "report/escape.hpp"
+#include "report/layout.hpp"
+#include "terminal.hpp"
+#include "usage_error.hpp"
+
+namespace surely::app {
+namespace {
+
+constexpr std::pair<std::string_view, int (*)(Request&)> commands[] = {
+    {"run", run}, {"check", check}, {"explain", explain}, {"list", list}, {"show", show}};
+
+int obey(const CommandLine& line) {
+  for (const auto& [name, command] : commands) {
+    if (name != line.command) continue;
+    Request request = make_request(line);
+    int status = 0;
+    on_deep_stack([&, function = command] { status = function(request); });
+    return status;
+  }
+  print(line.reply);
+  return 0;
+}
+
+int fail(std::string_view message) {
+  const std::string label = report::paint("error:", report::Colour::Red, style_for(stderr).colour);
+  tell("surely: " + label + " " + report::printable(message) + '\n');
+  return 2;
+}
+
+}  // namespace
+}  // namespace surely::app
+
+int main(int count, char** words) {
+  using namespace surely::app;
+  std::signal(SIGPIPE, SIG_IGN);  // After `| head`, files are still written and the status is still right.
+  try {
+    return obey(read_command_line(count, words));
+  } catch (const std::bad_alloc&) {
+    return fail("there is not enough memory; try a smaller model or a lower --memory");
+  } catch (const std::exception& error) {
+    return fail(error.what());
+  }
+}

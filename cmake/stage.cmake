@@ -2,6 +2,9 @@
 function(surely_compile_options target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off
     $<$<BOOL:${SURELY_WERROR}>:-Werror>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    target_compile_options(${target} PRIVATE -Wno-restrict) # GCC 12 gives it for plain uses of std::string.
+  endif()
 endfunction()
 
 # surely_stage(NAME [STAGES ...] [LIBRARIES ...]) builds every source in the current folder as surely_NAME.

@@ -1,1 +1,1 @@
-surely_stage(report STAGES compare LIBRARIES nlohmann_json::nlohmann_json)
+surely_stage(report STAGES compare syntax LIBRARIES nlohmann_json::nlohmann_json)

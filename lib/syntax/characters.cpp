@@ -53,6 +53,15 @@ Character first_character(std::string_view text) {
   return {code, bytes};
 }
 
+std::string_view take_characters(std::string_view& text, std::size_t count) {
+  const std::string_view all = text;
+  for (; count > 0 && !text.empty(); --count) {
+    const std::size_t bytes = first_character(text).bytes;
+    text.remove_prefix(bytes == 0 ? 1 : bytes);
+  }
+  return all.substr(0, all.size() - text.size());
+}
+
 std::string to_utf8(char32_t code) {
   if (code < 0x80) return {static_cast<char>(code)};
   std::string text(code < 0x800 ? 2 : code < 0x10000 ? 3 : 4, '\0');

@@ -13,6 +13,8 @@ struct Character {
 };
 
 Character first_character(std::string_view text);
+/// Takes up to `count` characters off the front. A byte that is not UTF-8 counts as one.
+std::string_view take_characters(std::string_view& text, std::size_t count);
 std::string to_utf8(char32_t code);
 
 inline bool is_digit(char32_t code) { return code >= '0' && code <= '9'; }

@@ -30,12 +30,13 @@ bool may_touch_a_number(std::string_view word) {
 }  // namespace
 
 std::string Lexer::read_digits(int base) {
+  const Span start = here();
   std::string digits;
   while (digit_value(peek()) < base || (peek() == '_' && digit_value(byte_ahead(1)) < base)) {
     if (const char32_t code = take(); code != '_') digits += static_cast<char>(code);
   }
   if (digits.size() > limits::number_bits / 4) {
-    throw LimitError(fmt::format("a number can have at most {} digits", limits::number_bits / 4), here());
+    throw LimitError(fmt::format("a number can have at most {} digits", limits::number_bits / 4), start);
   }
   return digits;
 }

@@ -84,6 +84,7 @@ class Parser {
   Statement inline_question(Expression asked, Span start);
   bool at_question() const;
   Expression question();
+  void refuse_hidden_question(const Expression& call) const;
   std::vector<Expression> question_items(const std::string& name);
 
   // expression.cpp

@@ -167,6 +167,7 @@ Expression Parser::call(Expression function, Span start) {
   check_keywords(parts);
   Expression result = node(Form::Call, start, std::move(parts));
   refuse_surplus_argument(result, decimal_comma);
+  refuse_hidden_question(result);
   return result;
 }
 

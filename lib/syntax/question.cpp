@@ -201,6 +201,19 @@ Expression Parser::question() {
   return node(Form::Question, name.span, parts_of(std::move(asked), std::move(condition)), name.text);
 }
 
+/// With `def P(n)` above it, `P(x == 1)` would call that function with a bool.
+void Parser::refuse_hidden_question(const Expression& call) const {
+  const Expression& function = call.parts[0];
+  const Expression& argument = call.parts.back();
+  if (!questions_allowed_ || function.form != Form::Name || !is_listed(question_names, function.text)) return;
+  if (argument.form == Form::Comparison || argument.form == Form::Logical ||
+      (argument.form == Form::Binary && argument.operators[0] == Operator::Bar)) {
+    throw ModelError(
+        fmt::format("'{0}' is the model's own function; for the question, write {0}[...]", function.text),
+        function.span);
+  }
+}
+
 std::vector<Expression> Parser::question_items(const std::string& name) {
   const bool takes_two = name == "Cov" || name == "Corr" || name == "quantile";
   std::vector<Expression> items;

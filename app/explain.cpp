@@ -1,0 +1,24 @@
+#include "driver/explain.hpp"
+
+#include "commands.hpp"
+#include "sources.hpp"
+#include "work.hpp"
+
+namespace surely::app {
+
+int explain(Request& request) {
+  const driver::Source source = only_model(request);
+  if (request.show_ir) {
+    print(driver::print_queries(source, request.options));
+    return 0;
+  }
+  const report::Explanation explanation = driver::explain(source, Work(request).options);
+  if (explanation.result.error) {
+    tell(report::error_message(explanation.result, style_for(stderr)));
+    return 2;
+  }
+  print(report::of_explanation(explanation, request.style));
+  return 0;
+}
+
+}  // namespace surely::app

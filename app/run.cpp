@@ -1,0 +1,15 @@
+#include "commands.hpp"
+#include "sources.hpp"
+#include "work.hpp"
+
+namespace surely::app {
+
+int run(Request& request) {
+  const driver::Source source = only_model(request);
+  const compare::RunResult result = driver::run(source, Work(request).options);
+  tell(report::error_message(result, style_for(stderr)));
+  print(report::of_run(result, request.style));
+  return conclude(request, {&result, 1});
+}
+
+}  // namespace surely::app

@@ -1,0 +1,191 @@
+#include "report/wording.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/decimal.hpp"
+
+namespace surely::report {
+namespace {
+
+using AnswerKind = exact::Answer::Kind;
+
+std::string describe_length(const std::string& fraction) {
+  const std::size_t sign = fraction[0] == '-' ? 1 : 0, slash = fraction.find('/');
+  if (slash == fraction.npos) return "a whole number of " + count_of(fraction.size() - sign, "digit");
+  return fmt::format("a fraction of {} over {}", with_commas(slash - sign),
+                     count_of(fraction.size() - slash - 1, "digit"));
+}
+
+Reading read_exact(const Value& value, const Style& style, int digits, std::size_t room) {
+  const std::string text = exact_text(value, style);
+  if (!value.is_number()) return {.exact = text};
+  const std::string near = decimal(value, digits);
+  if (text.size() > (value.is_rational() ? room : 10 * room) && !style.all_digits) {
+    return {.decimal = near,
+            .note = value.is_rational() ? describe_length(text)
+                                        : "a formula of " + count_of(text.size(), "character")};
+  }
+  if (value.is(Kind::Formula) && value.to_formula().has_symbols()) {
+    return {.exact = text, .decimal = near, .both = text, .note = near + " at the check values"};
+  }
+  if (near == text) return {.exact = text};
+  const bool is_equal = value.is_rational() && near == decimal(value, digits + 40);
+  return {.exact = text, .decimal = near, .both = text + (is_equal ? " = " : " ≈ ") + near};
+}
+
+Reading read_digits(const exact::Answer& answer, int digits) {
+  const Rational middle = central_value(answer)->to_rational(), radius = *answer.high - middle;
+  const std::string bound = answer.proven ? "proven to within " : "estimated to within ";
+  if (radius.is_zero()) return {.decimal = decimal(middle, digits)};
+  const double sure = std::log10(abs(middle / radius).to_double());
+  return {.decimal = sure < 0 ? "0" : decimal(middle, static_cast<int>(std::clamp<double>(sure, 1, digits))),
+          .note = bound + decimal(radius, 1, Rounding::Up)};
+}
+
+Reading read_bounds(const exact::Answer& answer) {
+  const std::string low = answer.low ? decimal(*answer.low, 7, Rounding::Down) : "";
+  const std::string high = answer.high ? decimal(*answer.high, 7, Rounding::Up) : "";
+  const std::string note = answer.proven ? "proven bounds" : "estimated bounds";
+  return {.decimal = low.empty() && high.empty() ? "any value"
+                     : high.empty()              ? "at least " + low
+                     : low.empty()               ? "at most " + high
+                                                 : low + " to " + high,
+          .note = answer.reason.empty() ? note : note + "; " + answer.reason};
+}
+
+Reading read_forms(const exact::Answer& answer, const Style& style, int digits, std::size_t room) {
+  switch (answer.kind) {
+    case AnswerKind::Exact: return read_exact(answer.value, style, digits, room);
+    case AnswerKind::Digits: return read_digits(answer, digits);
+    case AnswerKind::Bounds: return read_bounds(answer);
+    case AnswerKind::Infinite:
+      return {.exact = answer.value.to_double() < 0 ? "minus infinity" : "infinite", .note = answer.reason};
+    default: return {.exact = kind_of(answer), .note = answer.reason};
+  }
+}
+
+std::string describe_gap(const compare::QuestionResult& question) {
+  std::optional<double> widest;
+  for (const auto& row : question.rows) {
+    if (row.comparison.sigmas) widest = std::max(widest.value_or(0), std::abs(*row.comparison.sigmas));
+  }
+  if (widest) return fmt::format("at most {}σ apart in any row", distance(*widest));
+  return question.comparison.sigmas ? distance(*question.comparison.sigmas) + "σ apart" : "";
+}
+
+std::string with_details(std::string text, const std::string& first, const char* joint,
+                         const std::string& second) {
+  if (!first.empty()) text += ": " + first;
+  if (!second.empty()) text += (first.empty() ? ": " : joint) + second;
+  return text;
+}
+
+}  // namespace
+
+const char* name(compare::Agreement agreement) {
+  constexpr const char* names[] = {"agree", "disagree", "unchecked"};
+  return names[static_cast<int>(agreement)];
+}
+
+const char* name(compare::Verdict verdict) {
+  constexpr const char* names[] = {"holds", "false", "consistent", "undecided"};
+  return names[static_cast<int>(verdict)];
+}
+
+const char* kind_of(const exact::Answer& answer) {
+  switch (answer.kind) {
+    case AnswerKind::Exact: return answer.value.is_rational() ? "fraction" : "formula";
+    case AnswerKind::Digits: return "digits";
+    case AnswerKind::Bounds: return "bounds";
+    case AnswerKind::Infinite: return "infinite";
+    case AnswerKind::Undefined: return "undefined";
+    default: return "none";
+  }
+}
+
+Colour colour_of(compare::Agreement agreement) {
+  if (agreement == compare::Agreement::Unchecked) return Colour::Yellow;
+  return agreement == compare::Agreement::Agree ? Colour::Green : Colour::Red;
+}
+
+Colour colour_of(compare::Verdict verdict) {
+  if (verdict == compare::Verdict::Holds) return Colour::Green;
+  return verdict == compare::Verdict::False ? Colour::Red : Colour::Yellow;
+}
+
+const char* mark_of(Colour colour) {
+  return colour == Colour::Green ? "✓" : colour == Colour::Red ? "✗" : "?";
+}
+
+std::string exact_text(const Value& value, const Style& style) {
+  (void)style;
+  return value.is(Kind::Bool) ? std::to_string(value.small()) : to_string(value);
+}
+
+std::optional<Value> central_value(const exact::Answer& answer) {
+  if (answer.kind == AnswerKind::Digits) return Value::number((*answer.low + *answer.high) / 2);
+  if (answer.kind == AnswerKind::Exact && answer.value.is_number()) return answer.value;
+  return std::nullopt;
+}
+
+Reading read(const exact::Answer& answer, const Style& style, int digits, std::size_t room) {
+  Reading reading = read_forms(answer, style, digits, room);
+  if (reading.both.empty()) reading.both = reading.exact + reading.decimal;
+  return reading;
+}
+
+std::string title_of(const compare::QuestionResult& question) {
+  return question.name == question.text || question.text.empty() ? question.name
+                                                                 : question.name + " = " + question.text;
+}
+
+std::string describe_parameters(const compare::RunResult& result) {
+  std::string text;
+  for (const ir::Parameter& parameter : result.parameters) {
+    text += fmt::format("{}{} {} {}", text.empty() ? "" : ", ", parameter.name,
+                        parameter.is_symbol ? "checked at" : "=", shorten(repr(parameter.value), 60));
+  }
+  return text;
+}
+
+std::string parameter_text(const compare::RunResult& result, const std::string& name) {
+  for (const ir::Parameter& parameter : result.parameters) {
+    if (parameter.name == name) return to_string(parameter.value);
+  }
+  return "";
+}
+
+std::string describe(const compare::QuestionResult& question) {
+  if (question.agreement == compare::Agreement::Unchecked) {
+    return with_details(is_answered(question) ? "unchecked" : "no answer", question.reason, "", "");
+  }
+  return with_details(fmt::format("they {}", name(question.agreement)), describe_gap(question), "; ",
+                      question.reason);
+}
+
+std::string describe(const compare::ClaimResult& claim) {
+  const bool is_telling = claim.sigmas && claim.verdict != compare::Verdict::Holds;
+  const bool is_said = claim.detail.find("σ") != std::string::npos;
+  return with_details(name(claim.verdict), claim.detail, ", and ",
+                      is_telling && !is_said ? distance(*claim.sigmas) + "σ from the sample" : "");
+}
+
+bool has_exact_rows(const compare::QuestionResult& question) {
+  return std::any_of(question.rows.begin(), question.rows.end(),
+                     [](const auto& row) { return row.comparison.exact.kind != AnswerKind::None; });
+}
+
+bool has_sampled_rows(const compare::QuestionResult& question) {
+  return std::any_of(question.rows.begin(), question.rows.end(),
+                     [](const auto& row) { return row.comparison.sampled.has_value(); });
+}
+
+bool is_answered(const compare::QuestionResult& question) {
+  return question.comparison.exact.kind != AnswerKind::None || question.comparison.sampled ||
+         has_exact_rows(question) || has_sampled_rows(question);
+}
+
+}  // namespace surely::report

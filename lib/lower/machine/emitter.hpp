@@ -1,0 +1,42 @@
+#pragma once
+/// Writes instructions into the innermost open block, and keeps the facts of each variable.
+
+#include <deque>
+
+#include "ir/facts.hpp"
+
+namespace surely::lower {
+
+class Emitter {
+ public:
+  Emitter() : blocks_(1) {}
+
+  ir::Id constant(const Value& value);
+  ir::Id variable(ir::Facts facts);
+  std::vector<ir::Id> variables(std::vector<ir::Facts> facts);
+  const ir::Facts& facts(ir::Id id) const { return facts_[ir::index(id)]; }
+
+  ir::Id apply(Builtin builtin, std::vector<ir::Id> operands);
+  ir::Id draw(Distribution distribution, std::vector<ir::Id> arguments);
+  /// Gives the instruction the current span, unless it has one.
+  void add(ir::Instruction instruction);
+
+  ir::Block& block() { return blocks_.back(); }
+  void open(ir::Block block = {}) { blocks_.push_back(std::move(block)); }
+  ir::Block close();
+  std::size_t depth() const { return blocks_.size(); }
+
+  ir::Program program;
+  /// The source that is being lowered.
+  Span span;
+  /// How many instructions have been added.
+  std::size_t count = 0;
+
+ private:
+  ir::Id define(ir::Instruction instruction);
+
+  std::vector<ir::Block> blocks_;
+  std::deque<ir::Facts> facts_;
+};
+
+}  // namespace surely::lower

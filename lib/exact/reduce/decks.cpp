@@ -1,0 +1,364 @@
+/// Lazy decks. A card is dealt when it is read, and of the cards dealt so far only as much is remembered as
+/// the rest of the run can notice. Three sweeps over the automaton's states:
+///
+///  1. Forward, as if cards were put back: where does each card lead?
+///  2. Backward: two cards are alike in a state if they lead the same way there and in every later state.
+///  3. Forward with weights, over rows of (state, how many cards of each kind are gone).
+///
+/// Where all cards but a few lead one way, dealing one would only split the rows. But a card that nobody
+/// looks at might as well stay in the deck, so the row goes that way with no card dealt, and each exception
+/// is added where it leads and subtracted where it does not. That is inclusion and exclusion.
+
+#include "exact/reduce/decks.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "exact/reduce/graph/automaton.hpp"
+
+namespace surely::exact::reduce {
+namespace {
+
+/// A label for each card.
+using Labels = std::u16string;
+constexpr char16_t no_label = 0xFFFF;
+
+/// Ways to sort the cards into kinds, each stored once. Number 0 has one kind.
+class Partitions {
+ public:
+  struct Partition {
+    Labels kind_of;
+    /// By kind: how many cards, and one of them.
+    std::vector<int> sizes;
+    std::vector<std::uint16_t> samples;
+  };
+
+  Partitions(std::size_t cards, Budget& budget) : budget_(budget) { add(Labels(cards, 0)); }
+
+  const Partition& operator[](std::uint32_t number) const { return partitions_[number]; }
+
+  std::uint32_t add(const Labels& labels) { return common_refinement(labels, labels); }
+
+  std::uint32_t meet(std::uint32_t a, std::uint32_t b) {
+    if (a == b || b == 0) return a;
+    const auto [found, is_new] = meets_.try_emplace(std::uint64_t{a} << 32 | b);
+    if (is_new) found->second = common_refinement(partitions_[a].kind_of, partitions_[b].kind_of);
+    return found->second;
+  }
+
+ private:
+  std::uint32_t common_refinement(const Labels& a, const Labels& b) {
+    budget_.spend(200 + 15 * a.size());
+    Partition partition{Labels(a.size(), 0)};
+    Numbering kinds;
+    for (std::size_t card = 0; card < a.size(); ++card) {
+      const std::uint32_t kind =
+          kinds.find_or_add(mix(a[card], std::size_t{b[card]} << 16), [&](std::uint32_t other) {
+            return a[partition.samples[other]] == a[card] && b[partition.samples[other]] == b[card];
+          });
+      if (kind == partition.sizes.size()) {
+        partition.sizes.push_back(0);
+        partition.samples.push_back(card);
+      }
+      ++partition.sizes[kind];
+      partition.kind_of[card] = kind;
+    }
+    const auto [found, is_new] = numbers_.try_emplace(partition.kind_of, partitions_.size());
+    if (is_new) partitions_.push_back(std::move(partition));
+    budget_.require_memory(10 * a.size() * partitions_.size());
+    return found->second;
+  }
+
+  Budget& budget_;
+  std::deque<Partition> partitions_;
+  std::unordered_map<Labels, std::uint32_t> numbers_;
+  std::unordered_map<std::uint64_t, std::uint32_t> meets_;
+};
+
+class Dealer {
+ public:
+  Dealer(Graph& graph, Node root, bool for_mean)
+      : graph_(graph),
+        budget_(graph.budget()),
+        automaton_(graph, root, {}, for_mean),
+        cards_(count_cards(graph)),
+        partitions_(cards_, budget_) {
+    std::vector<bool> is_read(graph.sources().size());
+    std::int64_t cards_left = cards_;
+    for (const Node node : graph.cone(root)) {
+      if (graph[node].form != Form::Lookup || is_read[graph[node].source]) continue;
+      is_read[graph[node].source] = true;
+      const Source& source = graph.sources()[graph[node].source];
+      total_ *= source.is_card ? Integer(cards_left--) : source.total();
+    }
+  }
+
+  Outcomes deal() {
+    explore();
+    for (auto state = order_.rbegin(); state != order_.rend(); ++state) find_kinds(*state);
+    const Step start = automaton_.start();
+    vertices_[start.state].rows[{}] = {total_, total_ * start.gain};
+    Outcomes outcomes{.total = total_};
+    for (const State state : order_) {
+      if (!automaton_.is_final(state)) {
+        push_rows(state);
+      } else if (const Mass& mass = vertices_[state].rows[{}]; !mass.weight.is_zero()) {
+        outcomes.rows.push_back({automaton_.outcome(state), mass.weight, mass.gain});
+      }
+    }
+    return outcomes;
+  }
+
+ private:
+  /// Pairs of a kind and how many of its cards are gone, in order of kind.
+  using Dealt = std::u16string;
+
+  /// Over total_. Either may be negative along the way.
+  struct Mass {
+    Integer weight;
+    Integer gain;
+  };
+
+  struct Vertex {
+    bool is_reached = false;
+    /// A bit for each card that is gone however the state is reached.
+    std::vector<std::uint64_t> gone;
+    std::vector<Step> exits;
+    /// For each face, its place in `exits`, or no_label if it cannot come up.
+    Labels exit_of;
+    std::uint32_t partition = 0;
+    std::unordered_map<Dealt, Mass> rows;
+  };
+
+  /// Dealing any card of the kinds `from` takes `step`, where it is of the kind `to`.
+  struct Move {
+    Step step;
+    char16_t to = no_label;
+    std::int64_t sign = 1;
+    Labels from;
+  };
+
+  static std::size_t count_cards(const Graph& graph) {
+    const auto& sources = graph.sources();
+    const auto card =
+        std::find_if(sources.begin(), sources.end(), [](const Source& source) { return source.is_card; });
+    return card == sources.end() ? 0 : card->faces;
+  }
+
+  const Source& source_of(State state) const { return graph_.sources()[automaton_.source(state)]; }
+
+  void explore() {
+    const State start = automaton_.start().state;
+    std::vector<std::vector<State>> waiting(automaton_.sources_left(start) + 1);
+    vertices_.resize(automaton_.size());
+    vertices_[start].gone.resize((cards_ + 63) / 64);
+    waiting.back().push_back(start);
+    for (auto level = waiting.rbegin(); level != waiting.rend(); ++level) {
+      for (const State state : *level) {
+        order_.push_back(state);
+        if (automaton_.is_final(state)) continue;
+        find_exits(state);
+        pass_on_what_is_gone(state, waiting);
+      }
+    }
+  }
+
+  void find_exits(State state) {
+    const Source& source = source_of(state);
+    const std::vector<std::uint32_t>& alike = automaton_.alike(state);
+    Vertex& vertex = vertices_[state];
+    Labels exit_of_alike(source.faces, no_label);
+    vertex.exit_of = exit_of_alike;
+    for (std::uint32_t face = 0; face < source.faces; ++face) {
+      const bool is_gone = source.is_card && (vertex.gone[face / 64] >> face % 64 & 1) != 0;
+      if (is_gone || (!source.weights.empty() && source.weights[face].is_zero())) continue;
+      char16_t& exit = exit_of_alike[alike[face]];
+      if (exit == no_label) {
+        const Step step = automaton_.step(state, face);
+        exit = std::find(vertex.exits.begin(), vertex.exits.end(), step) - vertex.exits.begin();
+        if (exit == vertex.exits.size()) vertex.exits.push_back(step);
+      }
+      vertex.exit_of[face] = exit;
+    }
+    budget_.spend(source.faces * (10 + vertex.exits.size() / 2));
+    hold(2 * source.faces + 32 * vertex.exits.size() + sizeof(Vertex));
+    vertices_.resize(automaton_.size());
+  }
+
+  void pass_on_what_is_gone(State state, std::vector<std::vector<State>>& waiting) {
+    const Vertex& vertex = vertices_[state];
+    constexpr int none = -1;
+    constexpr int several = -2;
+    std::vector<int> only_card(vertex.exits.size(), none);
+    for (std::size_t card = 0; source_of(state).is_card && card < cards_; ++card) {
+      if (vertex.exit_of[card] == no_label) continue;
+      int& only = only_card[vertex.exit_of[card]];
+      only = only == none ? static_cast<int>(card) : several;
+    }
+    for (std::size_t exit = 0; exit < vertex.exits.size(); ++exit) {
+      const State target = vertex.exits[exit].state;
+      Vertex& next = vertices_[target];
+      if (!std::exchange(next.is_reached, true)) {
+        waiting[automaton_.sources_left(target)].push_back(target);
+        next.gone.assign(vertex.gone.size(), UINT64_MAX);
+      }
+      const int card = only_card[exit];
+      for (int word = 0; word < std::ssize(next.gone); ++word) {
+        next.gone[word] &=
+            vertex.gone[word] | (card >= 0 && card / 64 == word ? std::uint64_t{1} << card % 64 : 0);
+      }
+    }
+  }
+
+  void find_kinds(State state) {
+    if (automaton_.is_final(state)) return;
+    Vertex& vertex = vertices_[state];
+    if (source_of(state).is_card) vertex.partition = partitions_.add(vertex.exit_of);
+    for (const Step exit : vertex.exits) {
+      if (partitions_[vertex.partition].sizes.size() == cards_) break;
+      vertex.partition = partitions_.meet(vertex.partition, vertices_[exit.state].partition);
+    }
+  }
+
+  /// Groups the kinds that `step_of` sends the same way, and that are alike from there on.
+  template <class StepOf>
+  void add_moves(const Vertex& vertex, std::int64_t sign, const StepOf& step_of,
+                 std::vector<Move>& moves) const {
+    const auto& samples = partitions_[vertex.partition].samples;
+    const std::size_t first = moves.size();
+    Numbering numbers;
+    for (std::size_t kind = 0; kind < samples.size(); ++kind) {
+      const char16_t exit = vertex.exit_of[samples[kind]];
+      const Step* step = exit == no_label ? nullptr : step_of(exit);
+      if (step == nullptr) continue;
+      const char16_t to = partitions_[vertices_[step->state].partition].kind_of[samples[kind]];
+      const std::size_t place =
+          first + numbers.find_or_add(mix(mix(step->state, step->gain), to), [&](std::uint32_t other) {
+            return moves[first + other].step == *step && moves[first + other].to == to;
+          });
+      if (place == moves.size()) moves.push_back({*step, to, sign});
+      moves[place].from.push_back(kind);
+    }
+  }
+
+  /// Also gives the step to take with no card dealt, if that makes for fewer moves.
+  std::vector<Move> plan_moves(const Vertex& vertex, std::optional<Step>& blind) const {
+    std::vector<Move> moves;
+    add_moves(
+        vertex, 1, [&](char16_t exit) { return &vertex.exits[exit]; }, moves);
+    if (moves.size() < vertex.exits.size() + 2) return moves;
+    std::vector<std::size_t> counts(vertex.exits.size());
+    const auto& samples = partitions_[vertex.partition].samples;
+    for (const Move& move : moves) ++counts[vertex.exit_of[samples[move.from[0]]]];
+    const std::size_t usual = std::max_element(counts.begin(), counts.end()) - counts.begin();
+    if (counts[usual] <= 2 * (moves.size() - counts[usual]) + 1) return moves;
+    blind = vertex.exits[usual];
+    std::erase_if(moves, [&](const Move& move) { return move.step == *blind; });
+    add_moves(
+        vertex, -1, [&](char16_t exit) { return exit == usual ? nullptr : &vertex.exits[usual]; }, moves);
+    return moves;
+  }
+
+  void push_rows(State state) {
+    Vertex& vertex = vertices_[state];
+    if (vertex.rows.empty()) return;
+    if (source_of(state).is_card) {
+      deal_card(vertex);
+    } else {
+      roll_die(vertex, source_of(state));
+    }
+    bytes_ -= vertex.rows.size() * bytes_per_row();
+    vertex = {};
+  }
+
+  void deal_card(const Vertex& vertex) {
+    std::optional<Step> blind;
+    const std::vector<Move> moves = plan_moves(vertex, blind);
+    std::vector<int> left;
+    for (const auto& [dealt, mass] : vertex.rows) {
+      if (mass.weight.is_zero() && mass.gain.is_zero()) continue;
+      if (blind) send(vertex, dealt, *blind, no_label, mass, 1);
+      left = partitions_[vertex.partition].sizes;
+      for (std::size_t i = 0; i < dealt.size(); i += 2) left[dealt[i]] -= dealt[i + 1];
+      const Mass each = share(mass, std::accumulate(left.begin(), left.end(), 0));
+      for (const Move& move : moves) {
+        std::int64_t count = 0;
+        for (const char16_t kind : move.from) count += left[kind];
+        if (count != 0) send(vertex, dealt, move.step, move.to, each, move.sign * count);
+      }
+    }
+  }
+
+  void roll_die(const Vertex& vertex, const Source& die) {
+    std::vector<Integer> weights(vertex.exits.size());
+    for (std::uint32_t face = 0; face < die.faces; ++face) {
+      if (vertex.exit_of[face] != no_label) weights[vertex.exit_of[face]] += die.weight(face);
+    }
+    const Integer total = die.total();
+    for (const auto& [dealt, mass] : vertex.rows) {
+      const Mass each = share(mass, total);
+      for (std::size_t i = 0; i < weights.size(); ++i)
+        send(vertex, dealt, vertex.exits[i], no_label, each, weights[i]);
+    }
+  }
+
+  /// The division is exact, because total_ has a factor for each source that is still unread.
+  static Mass share(const Mass& mass, const Integer& parts) {
+    return {floor_divide(mass.weight, parts), floor_divide(mass.gain, parts)};
+  }
+
+  /// Adds `times` the mass to the row that `step` leads to, with one more card of `kind` gone.
+  void send(const Vertex& from, const Dealt& dealt, Step step, char16_t kind, const Mass& mass,
+            const Integer& times) {
+    Vertex& target = vertices_[step.state];
+    key_.clear();
+    if (!automaton_.is_final(step.state)) {
+      const auto& samples = partitions_[from.partition].samples;
+      const Labels& kind_of = partitions_[target.partition].kind_of;
+      for (std::size_t i = 0; i < dealt.size(); i += 2) note_gone(kind_of[samples[dealt[i]]], dealt[i + 1]);
+      if (kind != no_label) note_gone(kind, 1);
+    }
+    budget_.spend(150 + 10 * dealt.size() + total_.bits() / 8);
+    const auto [row, is_new] = target.rows.try_emplace(key_);
+    if (is_new) hold(bytes_per_row());
+    row->second.weight.add_product(mass.weight, times);
+    if (!mass.gain.is_zero()) row->second.gain.add_product(mass.gain, times);
+    if (step.gain != 0) row->second.gain.add_product(mass.weight, times * step.gain);
+  }
+
+  void note_gone(char16_t kind, char16_t count) {
+    std::size_t place = key_.size();
+    while (place > 0 && key_[place - 2] > kind) place -= 2;
+    if (place > 0 && key_[place - 2] == kind) {
+      key_[place - 1] += count;
+    } else {
+      key_.insert(place, {kind, count});
+    }
+  }
+
+  std::uint64_t bytes_per_row() const { return 200 + total_.bits() / 4; }
+
+  void hold(std::uint64_t bytes) {
+    bytes_ += bytes;
+    budget_.require_memory(bytes_);
+  }
+
+  Graph& graph_;
+  Budget& budget_;
+  Automaton automaton_;
+  std::size_t cards_;
+  Partitions partitions_;
+  Integer total_ = 1;
+  /// By state.
+  std::deque<Vertex> vertices_;
+  /// Each state comes after all that lead to it.
+  std::vector<State> order_;
+  Dealt key_;
+  std::uint64_t bytes_ = 0;
+};
+
+}  // namespace
+
+Outcomes deal_lazily(Graph& graph, Node root, bool for_mean) { return Dealer(graph, root, for_mean).deal(); }
+
+}  // namespace surely::exact::reduce

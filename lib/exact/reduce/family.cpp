@@ -1,0 +1,316 @@
+#include "exact/reduce/family.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "ir/uses.hpp"
+
+namespace surely::exact::reduce {
+namespace {
+
+bool is_keyed(const ir::Instruction& instruction) {
+  using enum Builtin;
+  return is_update(instruction) || instruction.is(Contains) || instruction.is(Item) || instruction.is(Get);
+}
+
+class FamilyFinder {
+ public:
+  explicit FamilyFinder(const ir::Program& program)
+      : program_(program),
+        definitions_(ir::find_definitions(program)),
+        uses_(ir::count_uses(program)),
+        variables_(program.size()) {
+    survey(program.body, nullptr);
+    for (const ir::Id output : program.body.yields) variables_[index(output)].escapes = true;
+  }
+
+  std::vector<Family> find() {
+    std::vector<Family> families;
+    std::set<ir::Id> seen;
+    ir::for_each_instruction(program_.body, [&](const ir::Instruction& instruction) {
+      if (!is_update(instruction) || seen.contains(instruction.results[0])) return;
+      Family family;
+      const bool is_whole = gather(instruction.results[0], family);
+      seen.insert(family.versions.begin(), family.versions.end());
+      if (is_whole && find_keys(family)) families.push_back(std::move(family));
+    });
+    return families;
+  }
+
+ private:
+  struct Variable {
+    /// Those whose value it may take, as it is or changed at a key, and the other way about.
+    std::vector<ir::Id> sources;
+    std::vector<ir::Id> targets;
+    std::vector<const ir::Instruction*> readers;
+    /// The innermost block around its definition that may run more than once.
+    const ir::Block* loop = nullptr;
+    std::uint32_t rank = 0;
+    /// Whether anything else reads it.
+    bool escapes = false;
+    /// Of the result of a Remove.
+    bool is_guarded = false;
+  };
+
+  Variable& at(ir::Id id) { return variables_[index(id)]; }
+
+  void link(ir::Id source, ir::Id target) {
+    at(target).sources.push_back(source);
+    at(source).targets.push_back(target);
+  }
+
+  void define(std::span<const ir::Id> ids, const ir::Block* loop) {
+    for (const ir::Id id : ids) {
+      at(id).loop = loop;
+      at(id).rank = ++rank_;
+    }
+  }
+
+  void survey(const ir::Block& block, const ir::Block* loop) {
+    define(block.parameters, loop);
+    for (const ir::Instruction& instruction : block.instructions) {
+      for (const ir::Block& inner : instruction.blocks) {
+        const bool is_branch = instruction.op == ir::Op::If;
+        if (is_branch) conditions_.emplace_back(instruction.operands[0], &inner == instruction.blocks.data());
+        survey(inner, is_branch ? loop : &inner);
+        if (is_branch) conditions_.pop_back();
+      }
+      define(instruction.results, loop);
+      survey_flow(instruction);
+    }
+  }
+
+  void survey_flow(const ir::Instruction& instruction) {
+    const std::vector<ir::Id>& operands = instruction.operands;
+    const std::vector<ir::Id>& results = instruction.results;
+    if (instruction.op == ir::Op::If) {
+      for (const ir::Block& arm : instruction.blocks) {
+        for (std::size_t i = 0; i < results.size(); ++i) link(arm.yields[i], results[i]);
+      }
+    } else if (instruction.op == ir::Op::Loop) {
+      const ir::Block& body = instruction.blocks[0];
+      for (std::size_t i = 1; i < operands.size(); ++i) {
+        link(operands[i], body.parameters[i]);
+        link(body.yields[i], body.parameters[i]);
+        link(body.parameters[i], results[i - 1]);
+      }
+    } else if (instruction.is(Builtin::Select) || instruction.is(Builtin::Copy)) {
+      for (std::size_t i = operands.size() / 2; i < operands.size(); ++i) link(operands[i], results[0]);
+    } else if (instruction.op == ir::Op::Apply) {
+      if (is_update(instruction)) link(operands[0], results[0]);
+      if (instruction.is(Builtin::Remove)) at(results[0]).is_guarded = is_known_present(operands);
+      for (const ir::Id operand : operands) at(operand).readers.push_back(&instruction);
+    } else {
+      for (const ir::Id operand : operands) at(operand).escapes = true;
+      for (const ir::Block& inner : instruction.blocks) {
+        for (const ir::Id yield : inner.yields) at(yield).escapes = true;
+      }
+    }
+  }
+
+  bool is_known_present(const std::vector<ir::Id>& operands) const {
+    return std::any_of(conditions_.begin(), conditions_.end(), [&](std::pair<ir::Id, bool> condition) {
+      const ir::Instruction* test = definitions_[index(condition.first)];
+      const bool is_negated = test != nullptr && test->is(Builtin::Not);
+      if (is_negated) test = definitions_[index(test->operands[0])];
+      return test != nullptr && condition.second != is_negated && test->is(Builtin::Contains) &&
+             test->operands == operands;
+    });
+  }
+
+  /// Finds all the versions, and what reads them. False if one comes from elsewhere or goes elsewhere.
+  bool gather(ir::Id first, Family& family) {
+    std::set<ir::Id> starts;
+    bool is_whole = true;
+    for (std::vector<ir::Id> pending{first}; !pending.empty();) {
+      const ir::Id id = pending.back();
+      pending.pop_back();
+      if (program_.constant(id) != nullptr) {
+        starts.insert(id);
+      } else if (family.versions.insert(id).second) {
+        is_whole = is_whole && !at(id).escapes && !at(id).sources.empty();
+        pending.insert(pending.end(), at(id).sources.begin(), at(id).sources.end());
+        pending.insert(pending.end(), at(id).targets.begin(), at(id).targets.end());
+      }
+    }
+    if (!is_whole || starts.size() != 1) return false;
+    family.start = *starts.begin();
+    std::set<ir::Id> keys;
+    for (const ir::Id version : family.versions) {
+      const ir::Instruction* maker = definitions_[index(version)];
+      if (maker != nullptr && is_update(*maker)) keys.insert(maker->operands[1]);
+      for (const ir::Instruction* reader : at(version).readers) {
+        const bool has_key = is_keyed(*reader) && trace_key(reader->operands[1]);
+        if (!has_key && !is_update(*reader)) family.readers.push_back(reader);
+        if (has_key) keys.insert(reader->operands[1]);
+        if ((has_key || is_update(*reader)) &&
+            std::count(reader->operands.begin() + 1, reader->operands.end(), version) > 0)
+          return false;
+      }
+    }
+    return std::all_of(keys.begin(), keys.end(), [&](ir::Id key) { return add_key(key, family); });
+  }
+
+  /// The step's one operand that is not constant, if it is a step that may give each draw its own key.
+  std::optional<ir::Id> step_input(const ir::Instruction& step) const {
+    const bool shifts = step.is(Builtin::Add) || step.is(Builtin::Subtract);
+    if (!shifts && !step.is(Builtin::Item)) return {};
+    const Value* left = program_.constant(step.operands[0]);
+    const Value* right = program_.constant(step.operands[1]);
+    if (left != nullptr && (shifts ? left->is(Kind::Int) : left->kind() >= Kind::Str))
+      return step.operands[1];
+    return shifts && right != nullptr && right->is(Kind::Int) ? std::optional(step.operands[0])
+                                                              : std::nullopt;
+  }
+
+  /// Back to its draw.
+  std::optional<Family::Key> trace_key(ir::Id id) const {
+    Family::Key key{definitions_[index(id)]};
+    while (key.draw != nullptr && !key.draw->is(Distribution::Integer)) {
+      const auto input = step_input(*key.draw);
+      if (!input || uses_[index(*input)] != 1) return {};
+      key.steps.insert(key.steps.begin(), key.draw);
+      key.draw = definitions_[index(*input)];
+    }
+    return key.draw != nullptr ? std::optional(key) : std::nullopt;
+  }
+
+  bool add_key(ir::Id id, Family& family) {
+    auto traced = trace_key(id);
+    if (!traced || at(id).readers.size() != uses_[index(id)]) return false;
+    Family::Key& key = *traced;
+    const Variable& drawn = at(key.draw->results[0]);
+    key.span = key.draw->span;
+    key.base = at(id).readers.front()->operands[0];
+    key.known_after = at(key.base).rank > drawn.rank ? key.base : key.draw->results[0];
+    for (const ir::Instruction* reader : at(id).readers) {
+      const std::vector<ir::Id>& operands = reader->operands;
+      const bool is_own = is_update(*reader)
+                              ? family.versions.contains(reader->results[0])
+                              : operands[0] == family.start || family.versions.contains(operands[0]);
+      if (!is_keyed(*reader) || !is_own || operands[1] != id ||
+          std::count(operands.begin(), operands.end(), id) != 1 ||
+          at(reader->results[0]).loop != drawn.loop || !comes_of(operands[0], key.base, id, 8)) {
+        return false;
+      }
+      family.keyed.push_back(reader);
+      if (reader->is(Builtin::Remove) && !at(reader->results[0]).is_guarded) family.removes_safely = false;
+    }
+    family.keys.push_back(std::move(key));
+    return true;
+  }
+
+  /// Whether the version is the base, changed at most at this key.
+  bool comes_of(ir::Id version, ir::Id base, ir::Id key, int depth) {
+    if (version == base) return true;
+    const ir::Instruction* maker = definitions_[index(version)];
+    if (depth == 0 || maker == nullptr || maker->op == ir::Op::Loop) return false;
+    if (is_update(*maker) && maker->operands[1] != key) return false;
+    return std::all_of(at(version).sources.begin(), at(version).sources.end(),
+                       [&](ir::Id source) { return comes_of(source, base, key, depth - 1); });
+  }
+
+  /// Whether all keys are drawn in one way, which gives each draw a different key.
+  bool find_keys(Family& family) const {
+    const auto recipe = [&](const Family::Key& key) {
+      std::vector<std::size_t> words{index(key.draw->operands[0]), index(key.draw->operands[1])};
+      for (const ir::Instruction* step : key.steps) {
+        words.push_back(static_cast<std::size_t>(step->builtin));
+        for (const ir::Id operand : step->operands)
+          words.push_back(program_.constant(operand) != nullptr ? index(operand) + 1 : 0);
+      }
+      return words;
+    };
+    const Family::Key& first = family.keys.front();
+    const auto is_like_first = [&](const Family::Key& key) { return recipe(key) == recipe(first); };
+    const Value* low = program_.constant(first.draw->operands[0]);
+    const Value* high = program_.constant(first.draw->operands[1]);
+    const auto is_modest = [](const Value* end) {
+      return end != nullptr && end->is_small() && end->to_integer().bits() < 62;
+    };
+    if (!is_modest(low) || !is_modest(high) ||
+        !std::all_of(family.keys.begin(), family.keys.end(), is_like_first))
+      return false;
+    family.low = low->small();
+    family.size = high->small() - low->small() + 1;
+    const auto looks_up = [](const ir::Instruction* step) { return step->is(Builtin::Item); };
+    if (std::none_of(first.steps.begin(), first.steps.end(), looks_up)) return family.size > 0;
+    constexpr std::int64_t most_listed_keys = 100'000;
+    try {
+      std::vector<Value> keys;
+      for (std::int64_t i = 0; i < std::min(family.size, most_listed_keys); ++i)
+        keys.push_back(family.key_at(program_, i));
+      return family.size > 0 && std::ssize(apply(Builtin::MakeSet, std::span(keys)).items()) == family.size;
+    } catch (const ModelError&) {
+      return false;
+    }
+  }
+
+  const ir::Program& program_;
+  std::vector<const ir::Instruction*> definitions_;
+  std::vector<std::uint32_t> uses_;
+  std::vector<Variable> variables_;
+  std::vector<std::pair<ir::Id, bool>> conditions_;
+  std::uint32_t rank_ = 0;
+};
+
+}  // namespace
+
+Value Family::key_at(const ir::Program& program, std::int64_t offset) const {
+  Value key = Value::integer(low + offset);
+  for (const ir::Instruction* step : keys.front().steps) {
+    const Value* left = program.constant(step->operands[0]);
+    key = left != nullptr ? apply(step->builtin, {*left, key})
+                          : apply(step->builtin, {key, *program.constant(step->operands[1])});
+  }
+  return key;
+}
+
+void redraw_keys(ir::Program& program, const Family& family,
+                 const std::function<void(std::size_t, ir::Block&)>& make_key,
+                 const std::function<void(ir::Instruction&, ir::Builder&)>& convert) {
+  std::multimap<ir::Id, std::size_t> waiting;
+  std::set<ir::Id> dropped;
+  for (std::size_t i = 0; i < family.keys.size(); ++i) {
+    const Family::Key& key = family.keys[i];
+    waiting.emplace(key.known_after, i);
+    dropped.insert(key.draw->results[0]);
+    for (const ir::Instruction* step : key.steps) dropped.insert(step->results[0]);
+  }
+  const std::function<void(ir::Block&)> rebuild = [&](ir::Block& block) {
+    ir::Builder builder(program, block);
+    const auto make_keys_after = [&](const std::vector<ir::Id>& ids) {
+      for (const ir::Id id : ids) {
+        for (auto [key, end] = waiting.equal_range(id); key != end; ++key) make_key(key->second, block);
+      }
+    };
+    std::vector<ir::Instruction> instructions = std::exchange(block.instructions, {});
+    make_keys_after(block.parameters);
+    for (ir::Instruction& instruction : instructions) {
+      const std::vector<ir::Id> results = instruction.results;
+      if (results.empty() || !dropped.contains(results[0])) {
+        for (ir::Block& inner : instruction.blocks) rebuild(inner);
+        builder.span = instruction.span;
+        convert(instruction, builder);
+        block.instructions.push_back(std::move(instruction));
+      }
+      make_keys_after(results);
+    }
+  };
+  rebuild(program.body);
+}
+
+bool is_update(const ir::Instruction& instruction) {
+  using enum Builtin;
+  return instruction.is(AddTo) || instruction.is(Discard) || instruction.is(Remove) ||
+         instruction.is(Append) || instruction.is(SetItem);
+}
+
+std::vector<Family> find_families(const ir::Program& program) {
+  bool has_update = false;
+  ir::for_each_instruction(program.body,
+                           [&](const ir::Instruction& instruction) { has_update |= is_update(instruction); });
+  return has_update ? FamilyFinder(program).find() : std::vector<Family>{};
+}
+
+}  // namespace surely::exact::reduce

@@ -1,0 +1,326 @@
+#include "exact/reduce/graph/automaton.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace surely::exact::reduce {
+namespace {
+
+constexpr Node no_node = UINT32_MAX;
+/// Small enough that a product of two fits 64 bits many times over.
+constexpr std::int64_t largest_gain = std::int64_t{1} << 24;
+
+bool is_leaf(const Operation& cell) {
+  return cell.form == Form::Constant || cell.form == Form::Hole || cell.form == Form::Lookup;
+}
+
+/// How many of its first operands may decide which operand gives its value.
+std::size_t count_conditions(const Operation& cell) {
+  if (cell.is(Builtin::And) || cell.is(Builtin::Or)) return 2;
+  return cell.is(Builtin::Select) || cell.form == Form::Then ? 1 : 0;
+}
+
+char decision(const Value& value) {
+  if (is_fault(value)) return '!';
+  return value.is(Kind::Bool) && value.small() == 0 ? '0' : '1';
+}
+
+/// Which operand gives the cell's value, if its operand `place` has this decision.
+std::optional<std::size_t> chosen(const Operation& cell, std::size_t place, char decided) {
+  if (cell.form == Form::Then) return decided == '!' ? 0 : 1;
+  if (cell.is(Builtin::Select)) return decided == '!' ? 0 : decided == '1' ? 1 : 2;
+  if (decided == '!') return place == 0 ? std::optional(place) : std::nullopt;
+  return (decided == '1') == cell.is(Builtin::Or) ? place : 1 - place;
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> first_alike(const Graph& graph, std::span<const std::uint32_t> tables) {
+  std::vector<std::uint32_t> alike(graph.table(tables[0]).size());
+  graph.budget().spend(20 * alike.size() * tables.size());
+  std::vector<std::uint32_t> firsts;
+  Numbering classes;
+  for (std::uint32_t face = 0; face < alike.size(); ++face) {
+    std::size_t hash = 0;
+    for (const std::uint32_t table : tables) hash = mix(hash, graph.table(table)[face].hash());
+    const std::uint32_t number = classes.find_or_add(hash, [&](std::uint32_t other) {
+      return std::all_of(tables.begin(), tables.end(), [&](std::uint32_t table) {
+        return graph.table(table)[face] == graph.table(table)[firsts[other]];
+      });
+    });
+    if (number == firsts.size()) firsts.push_back(face);
+    alike[face] = firsts[number];
+  }
+  return alike;
+}
+
+Node Automaton::Expression::add(const Operation& cell, std::span<const Node> its_operands) {
+  cells.push_back(cell);
+  operands.insert(operands.end(), its_operands.begin(), its_operands.end());
+  ends.push_back(operands.size());
+  return cells.size() - 1;
+}
+
+std::span<const Node> Automaton::Expression::operands_of(Node node) const {
+  return {operands.data() + (node == 0 ? 0 : ends[node - 1]), operands.data() + ends[node]};
+}
+
+Automaton::Automaton(Graph& graph, Node root, std::vector<std::size_t> turn, bool pays_early)
+    : graph_(graph), turn_(std::move(turn)), pays_early_(pays_early) {
+  Expression expression;
+  Nodes place(root + 1);
+  for (const Node node : graph.cone(root)) {
+    Nodes operands = graph[node].operands;
+    for (Node& operand : operands) operand = place[operand];
+    place[node] = expression.add(graph[node], operands);
+  }
+  registers_.resize(2 * expression.cells.size());
+  start_ = settle(add_shape(std::move(expression)));
+}
+
+const Value& Automaton::outcome(State state) const {
+  const Operation& root = shape_of(state).expression.cells.back();
+  return root.form == Form::Hole ? state_values_[states_[state].first_value]
+                                 : graph_.constant_at(root.detail);
+}
+
+std::uint32_t Automaton::add_shape(Expression expression) {
+  std::size_t hash = 0;
+  for (const Operation& cell : expression.cells) hash = mix(hash, cell.hash());
+  const std::uint32_t number = shape_numbers_.find_or_add(
+      hash, [&](std::uint32_t other) { return shapes_[other].expression == expression; });
+  if (number < shapes_.size()) return number;
+  bytes_ += 32 * expression.cells.size();
+  graph_.budget().require_memory(bytes_);
+  Shape& shape = shapes_.emplace_back(Shape{std::move(expression)});
+  const auto& cells = shape.expression.cells;
+  choose_source(shape);
+  find_ready(shape);
+  for (Node node = 0; node < cells.size(); ++node) {
+    if (cells[node].form == Form::Hole)
+      shape.slopes.push_back(pays_early_ ? slope(shape.expression, node) : 0);
+  }
+  return number;
+}
+
+void Automaton::choose_source(Shape& shape) {
+  const Expression& expression = shape.expression;
+  const auto& cells = expression.cells;
+  std::vector<bool> is_read(graph_.sources().size());
+  const auto consider = [&](const Operation& cell) {
+    if (cell.form != Form::Lookup || is_read[cell.source]) return;
+    is_read[cell.source] = true;
+    if (shape.sources_left++ == 0 || (!turn_.empty() && turn_[cell.source] < turn_[shape.source])) {
+      shape.source = cell.source;
+    }
+  };
+  for (Node node = 0; node < cells.size(); ++node) {
+    bool is_known = !is_leaf(cells[node]);
+    const auto operands = expression.operands_of(node);
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const Operation& operand = cells[operands[i]];
+      consider(operand);
+      const bool has_value = operand.form == Form::Constant || operand.form == Form::Hole;
+      is_known = is_known && has_value;
+      if (has_value && i < count_conditions(cells[node])) shape.is_silent = true;
+    }
+    shape.is_silent = shape.is_silent || is_known;
+  }
+  consider(cells.back());
+  if (shape.is_silent || shape.sources_left == 0) return;
+  std::vector<std::uint32_t> tables;
+  for (const Operation& cell : cells) {
+    if (cell.form == Form::Lookup && cell.source == shape.source) tables.push_back(cell.detail);
+  }
+  const auto [found, is_new] = alike_by_tables_.try_emplace(tables);
+  if (is_new) found->second = first_alike(graph_, tables);
+  shape.alike = &found->second;
+}
+
+void Automaton::find_ready(Shape& shape) {
+  const Expression& expression = shape.expression;
+  std::vector<bool>& is_ready = shape.is_ready;
+  is_ready.resize(expression.cells.size());
+  std::vector<bool> is_used(is_ready.size());
+  for (Node node = 0; node < is_ready.size(); ++node) {
+    const Operation& cell = expression.cells[node];
+    const auto operands = expression.operands_of(node);
+    is_ready[node] = cell.form == Form::Lookup ? !shape.is_silent && cell.source == shape.source
+                                               : std::all_of(operands.begin(), operands.end(),
+                                                             [&](Node operand) { return is_ready[operand]; });
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const bool is_condition = !is_ready[node] && is_ready[operands[i]] && i < count_conditions(cell);
+      if (is_condition) shape.conditions.push_back(operands[i]);
+      if (is_condition || is_ready[node]) is_used[operands[i]] = true;
+    }
+  }
+  for (Node node = 0; node < is_ready.size(); ++node) {
+    if (is_ready[node] && (is_used[node] || expression.cells[node].form != Form::Constant))
+      shape.ready.push_back(node);
+  }
+  std::sort(shape.conditions.begin(), shape.conditions.end());
+  shape.conditions.erase(std::unique(shape.conditions.begin(), shape.conditions.end()),
+                         shape.conditions.end());
+}
+
+std::int64_t Automaton::slope(const Expression& expression, Node hole) const {
+  const auto& cells = expression.cells;
+  // A tuple has the slope of its first element, and no slope may stand anywhere else in it.
+  std::vector<std::int64_t> slopes(cells.size());
+  slopes[hole] = 1;
+  std::vector<bool> is_tuple(cells.size());
+  for (Node node = hole + 1; node < cells.size(); ++node) {
+    const Operation& cell = cells[node];
+    const auto operands = expression.operands_of(node);
+    const auto moves = [&](Node operand) { return slopes[operand] != 0; };
+    if (std::none_of(operands.begin(), operands.end(), moves)) continue;
+    graph_.budget().spend(20);
+    const std::int64_t first = slopes[operands[0]];
+    const std::int64_t last = slopes[operands.back()];
+    const bool takes_tuple =
+        std::any_of(operands.begin(), operands.end(), [&](Node operand) { return is_tuple[operand]; });
+    if (cell.form == Form::Then && first == 0) {
+      slopes[node] = last;
+      is_tuple[node] = takes_tuple;
+    } else if (takes_tuple) {
+      return 0;
+    } else if (cell.is(Builtin::Add) || cell.is(Builtin::Subtract)) {
+      slopes[node] = cell.is(Builtin::Add) ? first + last : first - last;
+    } else if (cell.is(Builtin::Select) && first == 0 && slopes[operands[1]] == last) {
+      slopes[node] = last;
+    } else if (cell.is(Builtin::MakeTuple) && std::none_of(operands.begin() + 1, operands.end(), moves)) {
+      slopes[node] = first;
+      is_tuple[node] = true;
+    }
+    if (slopes[node] == 0 || std::abs(slopes[node]) > 1024) return 0;
+  }
+  return is_tuple.back() ? slopes.back() : 0;
+}
+
+Automaton::Sequel Automaton::derive(const Shape& shape) {
+  const Expression& old = shape.expression;
+  const Node size = old.cells.size();
+  graph_.budget().spend(60 * size);
+  // Each cell that a known condition settles is replaced by the operand that gives its value.
+  Nodes same_as(size);
+  std::vector<char> decided(size);
+  for (const Node condition : shape.conditions) decided[condition] = decision(registers_[condition]);
+  for (Node node = 0; node < size; ++node) {
+    same_as[node] = node;
+    const auto operands = old.operands_of(node);
+    for (std::size_t i = 0; !shape.is_ready[node] && i < count_conditions(old.cells[node]); ++i) {
+      const Node condition = same_as[operands[i]];
+      if (old.cells[condition].form == Form::Constant) {
+        decided[condition] = decision(graph_.constant_at(old.cells[condition].detail));
+      }
+      const auto choice =
+          decided[condition] != 0 ? chosen(old.cells[node], i, decided[condition]) : std::nullopt;
+      if (!choice) continue;
+      same_as[node] = same_as[operands[*choice]];
+      break;
+    }
+  }
+  std::vector<bool> is_needed(size);
+  is_needed[same_as.back()] = true;
+  for (Node node = size; node-- > 0;) {
+    if (!is_needed[node] || shape.is_ready[node]) continue;
+    for (const Node operand : old.operands_of(node)) is_needed[same_as[operand]] = true;
+  }
+  // Leaves stand just before their first use, so that equal shapes are laid out alike.
+  Sequel sequel;
+  Expression expression;
+  expression.cells.reserve(size);
+  expression.ends.reserve(size);
+  expression.operands.reserve(old.operands.size());
+  Nodes place(size, no_node);
+  const auto placed = [&](Node node) {
+    if (place[node] != no_node) return place[node];
+    Operation leaf = old.cells[node];
+    if (shape.is_ready[node] && leaf.form != Form::Constant) {
+      leaf = {.form = Form::Hole, .detail = static_cast<std::uint32_t>(sequel.kept.size())};
+      sequel.kept.push_back(node);
+    }
+    return place[node] = expression.add(leaf, {});
+  };
+  Nodes operands;
+  for (Node node = 0; node < size; ++node) {
+    if (!is_needed[node] || shape.is_ready[node] || is_leaf(old.cells[node])) continue;
+    operands.clear();
+    for (const Node operand : old.operands_of(node)) operands.push_back(placed(same_as[operand]));
+    Operation cell = old.cells[node];
+    if (count_conditions(cell) == 2 && decided[same_as[old.operands_of(node)[1]]] == '!') {
+      // The fault counts only if the first operand does not decide.
+      operands.insert(cell.is(Builtin::And) ? operands.end() : operands.begin(), Node{operands[0]});
+      cell.builtin = Builtin::Select;
+    }
+    place[node] = expression.add(cell, operands);
+  }
+  placed(same_as.back());
+  sequel.shape = add_shape(std::move(expression));
+  return sequel;
+}
+
+std::uint32_t Automaton::advance(Shape& shape, std::uint32_t face) {
+  graph_.budget().spend(50 + 10 * shape.ready.size());
+  for (const Node node : shape.ready) {
+    const Operation& cell = shape.expression.cells[node];
+    if (cell.form == Form::Constant) {
+      registers_[node] = graph_.constant_at(cell.detail);
+    } else if (cell.form == Form::Hole) {
+      registers_[node] = std::move(holes_[cell.detail]);
+    } else if (cell.form == Form::Lookup) {
+      registers_[node] = graph_.table(cell.detail)[face];
+    } else {
+      arguments_.clear();
+      for (const Node operand : shape.expression.operands_of(node)) arguments_.push_back(registers_[operand]);
+      registers_[node] = graph_.compute(cell, arguments_);
+    }
+  }
+  decisions_.clear();
+  for (const Node condition : shape.conditions) decisions_.push_back(decision(registers_[condition]));
+  auto found = shape.sequels.find(decisions_);
+  if (found == shape.sequels.end()) found = shape.sequels.emplace(decisions_, derive(shape)).first;
+  holes_.clear();
+  for (const Node node : found->second.kept) holes_.push_back(std::move(registers_[node]));
+  return found->second.shape;
+}
+
+Step Automaton::settle(std::uint32_t number) {
+  std::int64_t gain = 0;
+  for (;; number = advance(shapes_[number], 0)) {
+    const Shape& shape = shapes_[number];
+    for (std::size_t i = 0; i < holes_.size(); ++i) {
+      Value& held = holes_[i];
+      if (shape.slopes[i] == 0 || !held.is_small() || held.small() > largest_gain ||
+          held.small() < -largest_gain)
+        continue;
+      gain += shape.slopes[i] * held.small();
+      held = Value::integer(0);
+    }
+    if (!shape.is_silent) break;
+  }
+  std::size_t hash = mix(0, number);
+  for (const Value& held : holes_) hash = mix(hash, held.is_small() ? held.small() : held.hash());
+  const State state = state_numbers_.find_or_add(hash, [&](State other) {
+    return states_[other].shape == number &&
+           std::equal(holes_.begin(), holes_.end(), state_values_.begin() + states_[other].first_value);
+  });
+  if (state == states_.size()) {
+    states_.push_back({number, static_cast<std::uint32_t>(state_values_.size())});
+    bytes_ += 200;
+    for (const Value& held : holes_) bytes_ += held.kind() > Kind::Str ? 200 : 32;
+    state_values_.insert(state_values_.end(), holes_.begin(), holes_.end());
+    graph_.budget().require_memory(bytes_);
+    graph_.budget().spend(200);
+  }
+  return {state, gain};
+}
+
+Step Automaton::step(State state, std::uint32_t face) {
+  Shape& shape = shapes_[states_[state].shape];
+  const auto first = state_values_.begin() + states_[state].first_value;
+  holes_.assign(first, first + std::ssize(shape.slopes));
+  return settle(advance(shape, face));
+}
+
+}  // namespace surely::exact::reduce

@@ -1,0 +1,113 @@
+#pragma once
+/// Reads a graph's sources one at a time. A state is what is left to work out (its shape) and the few values
+/// that this still needs; whatever the rest of the run will not read is forgotten, so that states merge.
+/// These are the derivatives of Brzozowski, and the nodes of a decision diagram.
+
+#include "exact/reduce/graph/graph.hpp"
+#include "exact/reduce/graph/numbering.hpp"
+
+namespace surely::exact::reduce {
+
+using State = std::uint32_t;
+
+struct Step {
+  State state = 0;
+  /// To be added to the first output.
+  std::int64_t gain = 0;
+
+  auto operator<=>(const Step&) const = default;
+};
+
+class Automaton {
+ public:
+  /// Sources are read by increasing `turn`, or if that is empty in the order of the story. If `pays_early`,
+  /// an amount that is sure to be added to the first output leaves the state, as a gain.
+  Automaton(Graph& graph, Node root, std::vector<std::size_t> turn, bool pays_early);
+
+  Step start() const { return start_; }
+  /// What comes of the state's source showing this face.
+  Step step(State state, std::uint32_t face);
+
+  bool is_final(State state) const { return sources_left(state) == 0; }
+  /// Of a final state: the root's value.
+  const Value& outcome(State state) const;
+  /// Of any other state: the source that it reads.
+  std::uint32_t source(State state) const { return shape_of(state).source; }
+  /// For each face of that source, the first face that no table tells from it.
+  const std::vector<std::uint32_t>& alike(State state) const { return *shape_of(state).alike; }
+  /// How many sources it might yet read. Each step lowers this.
+  std::size_t sources_left(State state) const { return shape_of(state).sources_left; }
+  std::size_t size() const { return states_.size(); }
+
+ private:
+  /// An expression whose root is its last cell. The operands of cell i are operands[ends[i - 1]..ends[i]).
+  struct Expression {
+    std::vector<Operation> cells;
+    std::vector<std::uint32_t> ends;
+    Nodes operands;
+
+    Node add(const Operation& cell, std::span<const Node> its_operands);
+    std::span<const Node> operands_of(Node node) const;
+    bool operator==(const Expression&) const = default;
+  };
+
+  /// The shape that follows once some conditions are known, and the cells whose values it keeps.
+  struct Sequel {
+    std::uint32_t shape = 0;
+    Nodes kept;
+  };
+
+  struct Shape {
+    Expression expression;
+    std::size_t sources_left = 0;
+    /// Whether it can go further before it reads a source.
+    bool is_silent = false;
+    std::uint32_t source = 0;
+    const std::vector<std::uint32_t>* alike = nullptr;
+    /// For each hole, what the first output gains for each unit of it; 0 unless that is all it does.
+    std::vector<std::int64_t> slopes;
+    /// The cells that can be worked out next, and those of them that choose among the others.
+    Nodes ready;
+    Nodes conditions;
+    std::vector<bool> is_ready;
+    std::map<std::string, Sequel> sequels;
+  };
+
+  struct Record {
+    std::uint32_t shape;
+    std::uint32_t first_value;
+  };
+
+  const Shape& shape_of(State state) const { return shapes_[states_[state].shape]; }
+  std::uint32_t add_shape(Expression expression);
+  void choose_source(Shape& shape);
+  void find_ready(Shape& shape);
+  std::int64_t slope(const Expression& expression, Node hole) const;
+  Sequel derive(const Shape& shape);
+  /// Works out what is ready, given holes_. Leaves the next shape's holes there, and gives that shape.
+  std::uint32_t advance(Shape& shape, std::uint32_t face);
+  /// The state that has this shape and holes_, after any silent steps.
+  Step settle(std::uint32_t shape);
+
+  Graph& graph_;
+  std::vector<std::size_t> turn_;
+  bool pays_early_;
+  std::deque<Shape> shapes_;
+  Numbering shape_numbers_;
+  std::map<std::vector<std::uint32_t>, std::vector<std::uint32_t>> alike_by_tables_;
+  std::vector<Record> states_;
+  std::vector<Value> state_values_;
+  Numbering state_numbers_;
+  std::uint64_t bytes_ = 0;
+  Step start_;
+
+  std::vector<Value> holes_;
+  std::vector<Value> registers_;
+  std::vector<Value> arguments_;
+  std::string decisions_;
+};
+
+/// For each face, the first face whose entries in all these tables are the same.
+std::vector<std::uint32_t> first_alike(const Graph& graph, std::span<const std::uint32_t> tables);
+
+}  // namespace surely::exact::reduce

@@ -1,0 +1,301 @@
+#include "exact/reduce/graph/graph.hpp"
+
+#include <algorithm>
+
+#include "exact/reduce/graph/interpret.hpp"
+
+namespace surely::exact::reduce {
+namespace {
+
+constexpr std::size_t most_nodes = 400'000;
+constexpr std::uint64_t work_per_node = 500;
+constexpr std::uint64_t work_per_operation = 25;
+constexpr std::uint64_t work_per_throw = 3000;
+
+bool is_lazy(const Operation& operation) {
+  return operation.form == Form::Then || operation.is(Builtin::Select) || operation.is(Builtin::And) ||
+         operation.is(Builtin::Or);
+}
+
+std::uint64_t work_to_make(const Value& value) {
+  if (value.is_small()) return work_per_operation;
+  if (value.is(Kind::Int)) return 4 * work_per_operation + value.to_integer().bits() / 8;
+  if (value.is(Kind::Str)) return 4 * work_per_operation + value.text().size();
+  const bool has_items = value.kind() >= Kind::Tuple && value.kind() <= Kind::Counter;
+  return work_per_operation * (4 + (has_items ? value.items().size() : 0));
+}
+
+}  // namespace
+
+std::size_t Operation::hash() const {
+  return mix(mix(static_cast<std::size_t>(form) << 8 | static_cast<std::size_t>(builtin), detail), source);
+}
+
+std::size_t CellHash::operator()(const Cell& cell) const {
+  std::size_t hash = cell.hash();
+  for (const Node operand : cell.operands) hash = mix(hash, operand);
+  return hash;
+}
+
+Integer Source::total() const {
+  Integer sum = weights.empty() ? faces : 0;
+  for (const Integer& weight : weights) sum += weight;
+  return sum;
+}
+
+Graph::Graph(const ir::Program& program, Budget& budget) : program_(program), budget_(budget) {}
+
+std::uint32_t Graph::add_source(Source source) {
+  sources_.push_back(std::move(source));
+  return sources_.size() - 1;
+}
+
+std::uint32_t Graph::add_table(std::vector<Value> entries) {
+  budget_.spend(entries.size() * work_per_operation);
+  const Value list = Value::list(std::move(entries));
+  const auto [found, is_new] = table_numbers_.try_emplace(list, tables_.size());
+  if (!is_new) return found->second;
+  Table& table = tables_.emplace_back(Table{.entries = list});
+  const Value* previous = nullptr;
+  for (const Value& entry : list.items()) {
+    if (is_fault(entry)) {
+      table.has_faults = true;
+    } else if (previous == nullptr || !(entry == *previous)) {
+      table.facts = ir::join(table.facts, ir::facts_of(entry));
+      previous = &entry;
+    }
+  }
+  return found->second;
+}
+
+Value Graph::add_fault(const Fault& fault) {
+  const auto [found, is_new] = fault_numbers_.try_emplace(
+      {fault.cause, fault.message, fault.span.line, fault.span.column}, faults_.size());
+  if (is_new) faults_.push_back(fault);
+  return Value::handle(found->second);
+}
+
+Node Graph::intern(Cell cell, ir::Facts facts, bool fallible) {
+  const auto [found, is_new] = known_.try_emplace(cell, nodes_.size());
+  if (!is_new) return found->second;
+  budget_.spend(work_per_node + 10 * cell.operands.size());
+  if (nodes_.size() == most_nodes) throw GaveUp{"the story is too long to write out"};
+  const auto any_operand = [&](bool Entry::*flag) {
+    return std::any_of(cell.operands.begin(), cell.operands.end(),
+                       [&](Node operand) { return nodes_[operand].*flag; });
+  };
+  const bool may_be_fault = fallible || any_operand(&Entry::may_be_fault);
+  const bool spelt_out = cell.is(Builtin::MakeList) || cell.is(Builtin::MakeTuple) ||
+                         (cell.is(Builtin::Select) && any_operand(&Entry::spelt_out)) ||
+                         (cell.is(Builtin::Append) && is_spelt_out(cell.operands[0]));
+  nodes_.push_back({std::move(cell), std::move(facts), fallible, may_be_fault, spelt_out});
+  return found->second;
+}
+
+Node Graph::constant(const Value& value) {
+  const auto [found, is_new] = constant_nodes_.try_emplace(value, nodes_.size());
+  if (!is_new) return found->second;
+  const Operation operation{.detail = static_cast<std::uint32_t>(constants_.size())};
+  const Value& kept = constants_.emplace_back(value);
+  return intern({operation}, is_fault(kept) ? ir::Facts{} : ir::facts_of(kept), is_fault(kept));
+}
+
+const Value* Graph::value(Node node) const {
+  const Cell& cell = (*this)[node];
+  return cell.form == Form::Constant ? &constants_[cell.detail] : nullptr;
+}
+
+Node Graph::lookup(std::uint32_t source, std::uint32_t number) {
+  const auto entries = table(number);
+  if (std::all_of(entries.begin(), entries.end(), [&](const Value& entry) { return entry == entries[0]; })) {
+    return constant(entries[0]);
+  }
+  return intern({{.form = Form::Lookup, .detail = number, .source = source}}, tables_[number].facts,
+                tables_[number].has_faults);
+}
+
+std::optional<Node> Graph::tabulate(const Cell& cell) {
+  std::optional<std::uint32_t> source;
+  Cell recipe{cell};
+  for (Node& operand : recipe.operands) {
+    const Cell& part = (*this)[operand];
+    if (part.form == Form::Lookup && source.value_or(part.source) == part.source) {
+      source = part.source;
+    } else if (part.form != Form::Constant) {
+      return std::nullopt;
+    }
+    operand = 2 * part.detail + (part.form == Form::Lookup ? 1 : 0);
+  }
+  std::vector<Value> operands(cell.operands.size());
+  const auto at = [&](std::uint32_t face) {
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const Node code = recipe.operands[i];
+      operands[i] = code % 2 == 1 ? table(code / 2)[face] : constants_[code / 2];
+    }
+    return compute(cell, operands);
+  };
+  if (!source) return constant(at(0));
+  // A list stays spelt out, so that it can still be taken apart.
+  if (cell.is(Builtin::MakeList) || cell.is(Builtin::Append)) return std::nullopt;
+  if (cell.is(Builtin::Select) && facts(cell.operands[1]).kinds.has(Kind::List)) return std::nullopt;
+  auto found = derived_tables_.find(recipe);
+  if (found == derived_tables_.end()) {
+    std::vector<Value> entries;
+    for (std::uint32_t face = 0; face < sources_[*source].faces; ++face) entries.push_back(at(face));
+    found = derived_tables_.emplace(recipe, add_table(std::move(entries))).first;
+  }
+  return lookup(*source, found->second);
+}
+
+ir::Inference Graph::infer(const Cell& cell) const {
+  const Nodes& operands = cell.operands;
+  if (cell.form == Form::Check) return {ir::facts_of(Value::boolean(true)), false};
+  if (cell.form == Form::Then) return {facts(operands[1]), false};
+  if (cell.is(Builtin::Select)) return {ir::join(facts(operands[1]), facts(operands[2])), false};
+  std::vector<const ir::Facts*> known;
+  for (const Node operand : operands) known.push_back(&facts(operand));
+  return ir::infer(cell.builtin, known);
+}
+
+Node Graph::build(Cell cell) {
+  if (const auto found = known_.find(cell); found != known_.end()) return found->second;
+  bool is_safe = true;
+  for (const Node operand : cell.operands) {
+    const Value* known = value(operand);
+    if (known != nullptr && is_fault(*known) && cell.form == Form::Apply && !is_lazy(cell)) return operand;
+    is_safe = is_safe && !may_be_fault(operand);
+  }
+  if (const auto tabulated = tabulate(cell)) return *tabulated;
+  auto [result, may_fail] = infer(cell);
+  if (const auto only = ir::only_value(result); only && is_safe && !may_fail) return constant(*only);
+  return intern(std::move(cell), std::move(result), may_fail);
+}
+
+Node Graph::apply(Builtin builtin, Nodes operands) {
+  switch (builtin) {
+    case Builtin::Select: return select(operands[0], operands[1], operands[2]);
+    case Builtin::And:
+    case Builtin::Or: return connect(builtin, operands[0], operands[1]);
+    case Builtin::Not: return negation(operands[0]);
+    case Builtin::Equal:
+    case Builtin::NotEqual: std::sort(operands.begin(), operands.end()); break;
+    default: break;
+  }
+  return build({{Form::Apply, builtin}, std::move(operands)});
+}
+
+Node Graph::select(Node condition, Node yes, Node no) {
+  if (const Value* known = value(condition)) {
+    if (is_fault(*known)) return condition;
+    return truth(*known) ? yes : no;
+  }
+  if (yes == no) return yes;
+  if ((*this)[condition].is(Builtin::Not)) return select((*this)[condition].operands[0], no, yes);
+  if (facts(yes).kinds == ir::Kinds{Kind::Bool} && facts(no).kinds == ir::Kinds{Kind::Bool}) {
+    if (const Value* known = value(yes)) {
+      return truth(*known) ? either(condition, no) : both(negation(condition), no);
+    }
+    if (const Value* known = value(no)) {
+      return truth(*known) ? either(negation(condition), yes) : both(condition, yes);
+    }
+  }
+  return build({{Form::Apply, Builtin::Select}, {condition, yes, no}});
+}
+
+Node Graph::connect(Builtin connective, Node a, Node b) {
+  const Node decisive = boolean(connective == Builtin::Or);
+  const Node neutral = boolean(connective == Builtin::And);
+  if (a == decisive || b == decisive) return decisive;
+  if (a == neutral || a == b) return b;
+  if (b == neutral) return a;
+  return build({{Form::Apply, connective}, {a, b}});
+}
+
+Node Graph::negation(Node a) {
+  if ((*this)[a].is(Builtin::Not)) return (*this)[a].operands[0];
+  return build({{Form::Apply, Builtin::Not}, {a}});
+}
+
+Node Graph::check(Node node, Span span) {
+  const auto number =
+      static_cast<std::uint32_t>(std::find(spans_.begin(), spans_.end(), span) - spans_.begin());
+  if (number == spans_.size()) spans_.push_back(span);
+  return build({{.form = Form::Check, .detail = number}, {node}});
+}
+
+Node Graph::then(Node first, Node second) {
+  if (const Value* known = value(first)) return is_fault(*known) ? first : second;
+  if (second == boolean(true)) return first;
+  return build({{Form::Then}, {first, second}});
+}
+
+Nodes Graph::run(const ir::Instruction& loop, const std::vector<ir::Id>& inputs, Nodes values,
+                 const ir::Analysis& analysis) {
+  const auto is_this = [&](const Loop& other) { return other.instruction == &loop; };
+  const auto number =
+      static_cast<std::uint32_t>(std::find_if(loops_.begin(), loops_.end(), is_this) - loops_.begin());
+  if (number == loops_.size()) loops_.push_back({&loop, inputs});
+  const Cell cell{{.form = Form::Run, .detail = number}, std::move(values)};
+  const auto tabulated = tabulate(cell);
+  Nodes results{tabulated ? *tabulated : intern(cell, {.kinds = {Kind::Tuple}}, true)};
+  for (std::size_t i = 0; i < loop.results.size(); ++i) {
+    Cell item{{Form::Apply, Builtin::Item}, {results[0], integer(static_cast<std::int64_t>(i))}};
+    results.push_back(tabulated ? build(item) : intern(item, analysis[loop.results[i]], false));
+  }
+  return results;
+}
+
+Value Graph::compute(const Operation& operation, std::span<Value> operands) {
+  if (operation.form == Form::Check) {
+    if (!is_fault(operands[0])) return Value::boolean(true);
+    Fault placed = fault(operands[0]);
+    if (!placed.span) placed.span = spans_[operation.detail];
+    return add_fault(placed);
+  }
+  if (!is_lazy(operation)) return compute_strictly(operation, operands);
+  if (is_fault(operands[0])) return operands[0];
+  if (operation.is(Builtin::And) || operation.is(Builtin::Or)) {
+    return operands[truth(operands[0]) == operation.is(Builtin::Or) ? 0 : 1];
+  }
+  return std::move(operands[operation.form == Form::Then || truth(operands[0]) ? 1 : 2]);
+}
+
+Value Graph::compute_strictly(const Operation& operation, std::span<Value> operands) {
+  for (const Value& operand : operands) {
+    if (is_fault(operand)) return operand;
+  }
+  try {
+    if (operation.form == Form::Apply) {
+      Value result = surely::apply(operation.builtin, operands);
+      budget_.spend(work_to_make(result));
+      return result;
+    }
+    const Loop& loop = loops_[operation.detail];
+    variables_.resize(program_.size());
+    for (std::size_t i = 0; i < operands.size(); ++i) variables_[index(loop.inputs[i])] = operands[i];
+    return Value::tuple(interpret(program_, *loop.instruction, variables_, budget_));
+  } catch (const LimitError&) {
+    budget_.spend(work_per_throw);
+  } catch (const CannotKeepSymbol&) {
+    budget_.spend(work_per_throw);
+  } catch (const ModelError& error) {
+    budget_.spend(work_per_throw);
+    return add_fault({Fault::Cause::Mistake, error.what(), error.span()});
+  }
+  return add_fault({Fault::Cause::Unknown});
+}
+
+Nodes Graph::cone(Node root) const {
+  std::vector<bool> needed(root + 1);
+  needed[root] = true;
+  Nodes found;
+  for (Node node = root + 1; node-- > 0;) {
+    if (!needed[node]) continue;
+    found.push_back(node);
+    for (const Node operand : (*this)[node].operands) needed[operand] = true;
+  }
+  std::reverse(found.begin(), found.end());
+  return found;
+}
+
+}  // namespace surely::exact::reduce

@@ -1,0 +1,366 @@
+/// The algebra's rules for lists and tuples. Each gives a fault exactly where the operation would fail.
+
+#include <algorithm>
+
+#include "exact/reduce/graph/algebra.hpp"
+
+namespace surely::exact::reduce {
+namespace {
+
+constexpr std::size_t longest_constant_list = 2048;
+constexpr double most_cases = 512;
+
+bool is_sequence(const Cell& cell) { return cell.is(Builtin::MakeList) || cell.is(Builtin::MakeTuple); }
+
+enum class Role : std::uint8_t {
+  Read,    ///< its value matters
+  Opened,  ///< its elements are moved about unread
+  Moved,   ///< it is moved about unread
+};
+
+Role role(Builtin builtin, std::size_t operand) {
+  using enum Builtin;
+  switch (builtin) {
+    case Add:
+    case Extend:
+    case Zip:
+    case Product: return Role::Opened;
+    case Append: return operand == 0 ? Role::Opened : Role::Moved;
+    case Insert:
+    case SetItem: return operand == 0 ? Role::Opened : operand == 1 ? Role::Read : Role::Moved;
+    case Item:
+    case Slice:
+    case Pop:
+    case Unpack:
+    case Gather:
+    case Reversed:
+    case ToList:
+    case ToTuple:
+    case Copy:
+    case Permutations:
+    case Combinations: return operand == 0 ? Role::Opened : Role::Read;
+    default: return Role::Read;
+  }
+}
+
+}  // namespace
+
+Node Algebra::apply(Builtin builtin, const Nodes& operands) {
+  const auto is_scalar = [&](Node node) { return graph_.facts(node).kinds.within(ir::number_kinds); };
+  const bool compares = builtin >= Builtin::Equal && builtin <= Builtin::LessEqual;
+  if (!compares && std::all_of(operands.begin(), operands.end(), is_scalar)) {
+    return graph_.apply(builtin, operands);
+  }
+  Cell call{{Form::Apply, builtin}, operands};
+  if (const auto found = done_.find(call); found != done_.end()) return found->second;
+  graph_.budget().spend(200);
+  const Node result = rewrite(builtin, operands);
+  done_.emplace(std::move(call), result);
+  return result;
+}
+
+Node Algebra::rewrite(Builtin builtin, const Nodes& operands) {
+  if (builtin == Builtin::Select || builtin == Builtin::MakeList || builtin == Builtin::MakeTuple) {
+    return graph_.apply(builtin, operands);
+  }
+  if (builtin == Builtin::NotEqual) return graph_.negation(apply(Builtin::Equal, operands));
+  if (builtin == Builtin::Equal) {
+    if (const auto pair = places(operands)) return same_key((*pair)[0], (*pair)[1]);
+  }
+  if (const auto found = compare_extreme(builtin, operands)) return *found;
+  if (const auto found = gather_bag(builtin, operands)) return *found;
+  if (const auto found = read_counts(builtin, operands)) return *found;
+  if (const auto found = rearrange(builtin, operands)) return *found;
+  if (const auto found = compare_lists(builtin, operands)) return *found;
+  const bool searches_constant = builtin == Builtin::Contains && graph_.value(operands[0]) != nullptr;
+  if (graph_.is_spelt_out(operands[0]) && !searches_constant) {
+    if (const auto list = elements(operands[0])) {
+      if (const auto found = fold(builtin, operands, *list)) return *found;
+    }
+  }
+  if (const auto found = split(builtin, operands)) return *found;
+  return graph_.apply(builtin, operands);
+}
+
+/// `max(a, b) >= 3` is `a >= 3 or b >= 3`, which may be settled long before the largest is known.
+Algebra::Rewritten Algebra::compare_extreme(Builtin builtin, const Nodes& operands) {
+  if (builtin != Builtin::Less && builtin != Builtin::LessEqual && builtin != Builtin::Equal) return {};
+  const std::size_t side = graph_.value(operands[0]) != nullptr ? 1 : 0;
+  const Cell& cell = graph_[operands[side]];
+  if (graph_.value(operands[1 - side]) == nullptr ||
+      !(cell.is(Builtin::Greater) || cell.is(Builtin::Lesser))) {
+    return {};
+  }
+  for (const Node node : {cell.operands[0], cell.operands[1], operands[1 - side]}) {
+    if (!graph_.facts(node).kinds.within(ir::rational_kinds)) return {};
+  }
+  if (builtin == Builtin::Equal) {
+    const Node at_most = apply(Builtin::LessEqual, operands);
+    return graph_.both(at_most, apply(Builtin::LessEqual, {operands[1], operands[0]}));
+  }
+  Nodes tests;
+  for (const Node part : cell.operands) {
+    Nodes pair = operands;
+    pair[side] = part;
+    tests.push_back(apply(builtin, pair));
+  }
+  return graph_.apply(cell.is(Builtin::Greater) == (side == 1) ? Builtin::Or : Builtin::And, tests);
+}
+
+std::optional<Elements> Algebra::elements(Node list) {
+  const Node always = graph_.boolean(true);
+  Elements found;  // Backwards, until the end.
+  for (;;) {
+    const Cell& cell = graph_[list];
+    if (cell.is(Builtin::Append)) {
+      found.push_back({always, cell.operands[1]});
+      list = cell.operands[0];
+      continue;
+    }
+    if (!cell.is(Builtin::Select)) break;
+    const auto added = [&](Node longer, Node shorter) -> Rewritten {
+      const Cell& grown = graph_[longer];
+      if (!grown.is(Builtin::Append) && (!grown.is(Builtin::MakeList) || grown.operands.empty())) return {};
+      const Nodes start(grown.operands.begin(), grown.operands.end() - 1);
+      const Node before = grown.is(Builtin::Append) ? start[0] : graph_.apply(Builtin::MakeList, start);
+      return before == shorter ? Rewritten(grown.operands.back()) : std::nullopt;
+    };
+    if (const auto item = added(cell.operands[1], cell.operands[2])) {
+      found.push_back({cell.operands[0], *item});
+      list = cell.operands[2];
+    } else if (const auto other = added(cell.operands[2], cell.operands[1])) {
+      found.push_back({graph_.negation(cell.operands[0]), *other});
+      list = cell.operands[1];
+    } else {
+      return {};
+    }
+  }
+  Nodes start = graph_[list].operands;
+  if (const Value* known = graph_.value(list)) {
+    if (!known->is(Kind::List) && !known->is(Kind::Tuple)) return {};
+    if (known->items().size() > longest_constant_list) return {};
+    for (const Value& item : known->items()) start.push_back(graph_.constant(item));
+  } else if (!is_sequence(graph_[list])) {
+    return {};
+  }
+  if (!found.empty() && graph_.facts(list).kinds.has(Kind::Tuple)) return {};
+  for (auto item = start.rbegin(); item != start.rend(); ++item) found.push_back({always, *item});
+  std::reverse(found.begin(), found.end());
+  graph_.budget().spend(10 * found.size());
+  return found;
+}
+
+bool Algebra::is_plain(const Elements& elements) {
+  const Node always = graph_.boolean(true);
+  return std::all_of(elements.begin(), elements.end(),
+                     [&](Element element) { return element.guard == always; });
+}
+
+Node Algebra::list_of(const Elements& elements) {
+  Node list = graph_.constant(Value::list({}));
+  for (const auto [guard, item] : elements)
+    list = graph_.select(guard, apply(Builtin::Append, {list, item}), list);
+  return list;
+}
+
+Node Algebra::from_handles(const Value& value) {
+  if (value.is(Kind::Handle)) return static_cast<Node>(value.small());
+  if (!value.has_handles()) return graph_.constant(value);
+  Nodes items;
+  for (const Value& item : value.items()) items.push_back(from_handles(item));
+  return graph_.apply(value.is(Kind::List) ? Builtin::MakeList : Builtin::MakeTuple, std::move(items));
+}
+
+/// Runs an operation that only moves elements about, on handles that stand for them.
+Algebra::Rewritten Algebra::rearrange(Builtin builtin, const Nodes& operands) {
+  const auto spelt_out = [&](Node node) { return graph_.is_spelt_out(node); };
+  if (builtin == Builtin::Gather && graph_[operands[1]].is(Builtin::MakeList)) {
+    Nodes items;
+    for (const Node place : graph_[operands[1]].operands)
+      items.push_back(apply(Builtin::Item, {operands[0], place}));
+    return graph_.apply(Builtin::MakeList, std::move(items));
+  }
+  const bool grows = builtin == Builtin::Append || builtin == Builtin::Insert || builtin == Builtin::SetItem;
+  if (!grows && std::none_of(operands.begin(), operands.end(), spelt_out)) return {};
+  std::vector<Value> values;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const Cell& cell = graph_[operands[i]];
+    if (const Value* known = graph_.value(operands[i])) {
+      if (is_fault(*known) || (i == 0 && grows && !known->is(Kind::List))) return {};
+      if (i == 0 && (known->is(Kind::Set) || known->is(Kind::Dict) || known->is(Kind::Counter))) return {};
+      values.push_back(*known);
+    } else if (role(builtin, i) == Role::Moved) {
+      values.push_back(Value::handle(operands[i]));
+    } else if (role(builtin, i) == Role::Opened && is_sequence(cell)) {
+      graph_.budget().spend(20 * cell.operands.size());
+      std::vector<Value> items;
+      items.reserve(cell.operands.size());
+      for (const Node item : cell.operands) items.push_back(Value::handle(item));
+      values.push_back(cell.is(Builtin::MakeList) ? Value::list(std::move(items))
+                                                  : Value::tuple(std::move(items)));
+    } else {
+      return {};
+    }
+  }
+  try {
+    return from_handles(surely::apply(builtin, std::span(values)));
+  } catch (const LimitError&) {
+    return graph_.constant(graph_.add_fault({Fault::Cause::Unknown}));
+  } catch (const ModelError& error) {
+    return graph_.constant(graph_.add_fault({Fault::Cause::Mistake, error.what()}));
+  }
+}
+
+Algebra::Rewritten Algebra::fold(Builtin builtin, const Nodes& operands, const Elements& elements) {
+  using enum Builtin;
+  const auto chain = [&](Builtin link, Node total, const auto& term) {
+    for (const Element element : elements) total = graph_.apply(link, {total, term(element)});
+    return total;
+  };
+  const auto matches = [&](Element element) {
+    return graph_.both(element.guard, apply(Equal, {element.item, operands[1]}));
+  };
+  const auto guard = [](Element element) { return element.guard; };
+  const auto is_rational = [&](Element element) {
+    return graph_.facts(element.item).kinds.within(ir::rational_kinds);
+  };
+  const bool numeric = std::all_of(elements.begin(), elements.end(), is_rational);
+  switch (builtin) {
+    case Length:
+      if (is_plain(elements)) return graph_.integer(std::ssize(elements));
+      return chain(Add, graph_.integer(0), guard);
+    case Truth: return chain(Or, graph_.boolean(false), guard);
+    case Count: return chain(Add, graph_.integer(0), matches);
+    case Contains: return chain(Or, graph_.boolean(false), matches);
+    case Sum:
+    case Prod: {
+      if (!numeric) return {};
+      const Node unit = graph_.integer(builtin == Sum ? 0 : 1);
+      return chain(builtin == Sum ? Add : Multiply, unit,
+                   [&](Element element) { return graph_.select(element.guard, element.item, unit); });
+    }
+    case Mean:
+      if (!numeric || graph_.facts(operands[0]).length.low < 1) return {};
+      return graph_.apply(Divide, {apply(Sum, operands), apply(Length, operands)});
+    case Min:
+    case Max: return numeric ? extreme(builtin, elements) : std::nullopt;
+    case Index: {
+      if (!is_plain(elements)) return {};
+      Nodes tests;
+      for (const Element element : elements) tests.push_back(matches(element));
+      Node place = graph_.apply(Index, {graph_.constant(Value::list({})), operands[1]});
+      for (auto i = std::ssize(tests); i-- > 0;) place = graph_.select(tests[i], graph_.integer(i), place);
+      return place;
+    }
+    case Item: {
+      const Value* place = graph_.value(operands[1]);
+      return place != nullptr && place->is_small() ? pick(elements, place->small()) : std::nullopt;
+    }
+    case Append: return graph_.apply(Append, operands);
+    case ToList: return list_of(elements);
+    case Sorted: return sort(operands, elements);
+    case Median: {
+      if (!numeric || !is_plain(elements) || elements.empty()) return {};
+      const Node sorted = apply(Sorted, {operands[0], graph_.boolean(false)});
+      const Node upper = apply(Item, {sorted, graph_.integer(std::ssize(elements) / 2)});
+      if (elements.size() % 2 == 1) return upper;
+      const Node lower = apply(Item, {sorted, graph_.integer(std::ssize(elements) / 2 - 1)});
+      return graph_.apply(Divide, {graph_.apply(Add, {lower, upper}), graph_.integer(2)});
+    }
+    default: return {};
+  }
+}
+
+Algebra::Rewritten Algebra::extreme(Builtin builtin, const Elements& elements) {
+  const Builtin link = builtin == Builtin::Max ? Builtin::Greater : Builtin::Lesser;
+  const Node if_empty = graph_.apply(builtin, {graph_.constant(Value::list({}))});
+  if (elements.empty()) return if_empty;
+  // An element that is not there counts as a number that loses to them all.
+  double reach = 0;
+  for (const Element element : elements) {
+    const ir::Interval range = graph_.facts(element.item).range;
+    reach = std::max({reach, -range.low, range.high});
+  }
+  if (!is_plain(elements) && !(reach < 1e15)) return {};
+  const auto beyond = static_cast<std::int64_t>(std::min(reach, 1e15)) + 2;
+  const Node loser = graph_.integer(builtin == Builtin::Max ? -beyond : beyond);
+  Rewritten best;
+  Node any = graph_.boolean(false);
+  for (const auto [guard, item] : elements) {
+    const Node entrant = graph_.select(guard, item, loser);
+    best = best ? graph_.apply(link, {*best, entrant}) : entrant;
+    any = graph_.either(any, guard);
+  }
+  return graph_.select(any, *best, if_empty);
+}
+
+Algebra::Rewritten Algebra::pick(const Elements& elements, std::int64_t place) {
+  Elements in_turn = elements;
+  if (place < 0) std::reverse(in_turn.begin(), in_turn.end());
+  const Node wanted = graph_.integer(place < 0 ? -1 - place : place);
+  Node passed = graph_.integer(0);
+  for (Element& element : in_turn) {
+    const Node guard = element.guard;
+    if (place != 0 && place != -1)
+      element.guard = graph_.both(guard, apply(Builtin::Equal, {passed, wanted}));
+    passed = graph_.apply(Builtin::Add, {passed, guard});
+  }
+  Node item = graph_.apply(Builtin::Item, {graph_.constant(Value::list({})), graph_.integer(place)});
+  for (auto element = in_turn.rbegin(); element != in_turn.rend(); ++element) {
+    item = graph_.select(element->guard, element->item, item);
+  }
+  return item;
+}
+
+Algebra::Rewritten Algebra::compare_lists(Builtin builtin, const Nodes& operands) {
+  if (builtin != Builtin::Equal || !(graph_.is_spelt_out(operands[0]) || graph_.is_spelt_out(operands[1]))) {
+    return {};
+  }
+  const auto left = elements(operands[0]);
+  const auto right = elements(operands[1]);
+  if (!left || !right || !is_plain(*left) || !is_plain(*right)) return {};
+  Node same = graph_.boolean(graph_.facts(operands[0]).kinds == graph_.facts(operands[1]).kinds &&
+                             left->size() == right->size());
+  for (std::size_t i = 0; i < std::min(left->size(), right->size()); ++i) {
+    same = graph_.both(same, apply(Builtin::Equal, {(*left)[i].item, (*right)[i].item}));
+  }
+  return same;
+}
+
+/// Goes by cases: on which list it is, or on the value of an index into one.
+Algebra::Rewritten Algebra::split(Builtin builtin, const Nodes& operands) {
+  const bool is_indexed = graph_.is_spelt_out(operands[0]) && role(builtin, 0) == Role::Opened;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const Cell& cell = graph_[operands[i]];
+    const ir::Facts& facts = graph_.facts(operands[i]);
+    const bool is_index = is_indexed && role(builtin, i) == Role::Read &&
+                          facts.kinds == ir::Kinds{Kind::Int} && cell.form != Form::Constant;
+    if (cell.is(Builtin::Select) && (is_index || graph_.is_spelt_out(operands[i]))) {
+      const auto taking = [&](std::size_t branch) {
+        Nodes chosen = operands;
+        for (Node& operand : chosen) {
+          const Cell& other = graph_[operand];
+          if (other.is(Builtin::Select) && other.operands[0] == cell.operands[0])
+            operand = other.operands[branch];
+        }
+        return apply(builtin, chosen);
+      };
+      const Node yes = taking(1);
+      return graph_.select(cell.operands[0], yes, taking(2));
+    }
+    if (!is_index || !(facts.range.high - facts.range.low < most_cases && std::abs(facts.range.low) < 1e15))
+      continue;
+    Rewritten result;
+    Nodes chosen = operands;
+    for (auto place = static_cast<std::int64_t>(facts.range.high); place >= facts.range.low; --place) {
+      chosen[i] = graph_.integer(place);
+      const Node there = graph_.apply(Builtin::Equal, {operands[i], chosen[i]});
+      const Node outcome = apply(builtin, chosen);
+      result = result ? graph_.select(there, outcome, *result) : outcome;
+    }
+    return result;
+  }
+  return {};
+}
+
+}  // namespace surely::exact::reduce

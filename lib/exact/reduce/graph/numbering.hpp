@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace surely::exact::reduce {
+
+/// Numbers distinct things from 0, while its user stores them: a hash table with linear probing.
+class Numbering {
+ public:
+  /// The number of the thing with this hash for which `is_same(number)` holds. If there is none, the next
+  /// number, which is then taken.
+  template <class IsSame>
+  std::uint32_t find_or_add(std::size_t whole_hash, const IsSame& is_same) {
+    if (2 * size_ >= slots_.size()) grow();
+    const auto hash = static_cast<std::uint32_t>(whole_hash);
+    for (std::size_t place = hash;; ++place) {
+      Slot& slot = slots_[place & (slots_.size() - 1)];
+      if (slot.number == none) {
+        slot = {hash, size_};
+        return size_++;
+      }
+      if (slot.hash == hash && is_same(slot.number)) return slot.number;
+    }
+  }
+
+ private:
+  static constexpr std::uint32_t none = UINT32_MAX;
+
+  struct Slot {
+    std::uint32_t hash = 0;
+    std::uint32_t number = none;
+  };
+
+  void grow() {
+    std::vector<Slot> old(slots_.empty() ? 4 : 2 * slots_.size());
+    old.swap(slots_);
+    for (const Slot slot : old) {
+      if (slot.number == none) continue;
+      std::size_t place = slot.hash;
+      while (slots_[place & (slots_.size() - 1)].number != none) ++place;
+      slots_[place & (slots_.size() - 1)] = slot;
+    }
+  }
+
+  std::vector<Slot> slots_;
+  std::uint32_t size_ = 0;
+};
+
+}  // namespace surely::exact::reduce

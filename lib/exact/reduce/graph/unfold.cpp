@@ -1,0 +1,392 @@
+#include "exact/reduce/graph/unfold.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "ir/uses.hpp"
+
+namespace surely::exact::reduce {
+namespace {
+
+constexpr std::int64_t most_faces = 4096;
+
+/// A draw's source, and the number on its first face.
+struct Die {
+  Source source;
+  std::int64_t first = 0;
+};
+
+std::optional<Die> weighted(std::span<const Value> weights) {
+  Integer scale = 1;
+  for (const Value& weight : weights) {
+    if (!weight.is_rational()) return {};
+    scale = lcm(scale, weight.to_rational().denominator());
+  }
+  Die die{{.faces = static_cast<std::uint32_t>(weights.size())}};
+  for (const Value& weight : weights)
+    die.source.weights.push_back((weight.to_rational() * scale).numerator());
+  return weights.size() <= most_faces ? std::optional(die) : std::nullopt;
+}
+
+std::optional<Die> die_of(const ir::Program& program, const ir::Instruction& draw) {
+  std::vector<Value> given;
+  for (const ir::Id operand : draw.operands) {
+    if (program.constant(operand) == nullptr) return {};
+    given.push_back(*program.constant(operand));
+  }
+  if (draw.distribution > Distribution::Permutation) return {};
+  try {
+    if ((ir::facts_of(given[0]).kinds | nested_kinds(ir::facts_of(given[0]))).has(Kind::Formula)) return {};
+    check_arguments(draw.distribution, given);
+  } catch (const ModelError&) {
+    return {};
+  }
+  if (draw.is(Distribution::Flip)) {
+    return weighted(std::vector{apply(Builtin::Subtract, {Value::integer(1), given[0]}), given[0]});
+  }
+  if (draw.is(Distribution::Categorical)) return weighted(apply(Builtin::ToList, {given[0]}).items());
+  const bool is_deck = draw.is(Distribution::Permutation);
+  const Integer faces = is_deck ? given[0].to_integer() : given[1].to_integer() - given[0].to_integer() + 1;
+  if (faces < 1 || faces > most_faces || given[0].to_integer().bits() > 60) return {};
+  return Die{{.faces = static_cast<std::uint32_t>(*faces.to_int64()), .is_card = is_deck},
+             is_deck ? 0 : given[0].small()};
+}
+
+/// What running some code gives: True or a fault, and then its values.
+struct Effect {
+  Node status;
+  Nodes values;
+};
+
+class Unfolder {
+ public:
+  Unfolder(const ir::Program& program, const Unfolding& unfolding, Graph& graph)
+      : program_(program),
+        unfolding_(unfolding),
+        graph_(graph),
+        algebra_(graph, unfolding.in_steps),
+        fine_(graph.boolean(true)),
+        nodes_(program.size(), unset) {
+    for (const auto& [id, node] : unfolding.given) nodes_[index(id)] = node;
+  }
+
+  Unfolded unfold(const Part& part) {
+    Unfolded result;
+    Node status = fine_;
+    const auto run_each = [&](bool draws) {
+      for (const ir::Instruction* instruction : part.instructions) {
+        if ((instruction->op == ir::Op::Draw) == draws) status = graph_.then(status, run(*instruction));
+      }
+    };
+    run_each(true);
+    if (unfolding_.arrangement != nullptr) result.first_flag = algebra_.arrange(*unfolding_.arrangement);
+    run_each(false);
+    result.root = graph_.then(status, graph_.apply(Builtin::MakeTuple, read(part.outputs)));
+    result.relied_on_order = algebra_.relied_on_order();
+    return result;
+  }
+
+ private:
+  static constexpr Node unset = UINT32_MAX;
+
+  /// What is known of a node on the present path.
+  enum Mark : std::uint8_t { IsTrue = 1, IsFalse = 2, IsChecked = 4 };
+
+  /// In a loop over `list`, the element at `step` is `item`.
+  struct Cursor {
+    Node list, step, item;
+  };
+
+  /// A place where a loop may end, with what its variables then are.
+  struct Exit {
+    Node status;
+    Node goes_on;
+    Nodes values;
+  };
+
+  bool has(Node node, Mark mark) const { return node < marks_.size() && (marks_[node] & mark) != 0; }
+
+  void set(Node node, Mark mark) {
+    if (node >= marks_.size()) marks_.resize(graph_.size());
+    trail_.emplace_back(node, marks_[node]);
+    marks_[node] |= mark;
+  }
+
+  void forget_since(std::size_t length) {
+    for (; trail_.size() > length; trail_.pop_back()) marks_[trail_.back().first] = trail_.back().second;
+  }
+
+  void assume(Node condition, bool holds) {
+    if (graph_.value(condition) != nullptr || has(condition, holds ? IsTrue : IsFalse)) return;
+    set(condition, holds ? IsTrue : IsFalse);
+    const Cell& cell = graph_[condition];
+    if (cell.is(Builtin::Not)) assume(cell.operands[0], !holds);
+    if (cell.is(holds ? Builtin::And : Builtin::Or)) {
+      for (const Node operand : cell.operands) assume(operand, holds);
+    }
+  }
+
+  /// The node as it is on the present path, looking `depth` operations into it.
+  Node simplify(Node node, int depth) {
+    while (graph_[node].is(Builtin::Select)) {
+      const Nodes& operands = graph_[node].operands;
+      if (!has(operands[0], IsTrue) && !has(operands[0], IsFalse)) break;
+      node = operands[has(operands[0], IsTrue) ? 1 : 2];
+    }
+    if (has(node, IsTrue) || has(node, IsFalse)) return graph_.boolean(has(node, IsTrue));
+    const Cell& cell = graph_[node];
+    if (depth == 0 || cell.form != Form::Apply || !graph_.facts(node).kinds.within(ir::number_kinds))
+      return node;
+    Nodes operands = cell.operands;
+    for (Node& operand : operands) operand = simplify(operand, depth - 1);
+    return operands == cell.operands ? node : graph_.apply(cell.builtin, operands);
+  }
+
+  Node read(ir::Id id) {
+    const Value* constant = program_.constant(id);
+    if (constant == nullptr) return simplify(nodes_[index(id)], 0);
+    if (nodes_[index(id)] == unset) nodes_[index(id)] = graph_.constant(*constant);
+    return nodes_[index(id)];
+  }
+
+  Nodes read(std::span<const ir::Id> ids) {
+    Nodes nodes;
+    for (const ir::Id id : ids) nodes.push_back(read(id));
+    return nodes;
+  }
+
+  void bind(std::span<const ir::Id> ids, const Nodes& nodes) {
+    for (std::size_t i = 0; i < ids.size(); ++i) nodes_[index(ids[i])] = nodes[i];
+  }
+
+  /// Whether the node may give a fault that no Check on this path has looked for. Marks it as looked for.
+  bool needs_check(Node node) {
+    if (!graph_.may_be_fault(node) || has(node, IsChecked)) return false;
+    set(node, IsChecked);
+    if (graph_.is_fallible(node)) return true;
+    const Cell& cell = graph_[node];
+    // What stands in a branch is looked at only when that branch is taken.
+    const bool is_lazy = cell.is(Builtin::Select) || cell.is(Builtin::And) || cell.is(Builtin::Or);
+    const std::size_t length = trail_.size();
+    const bool needed = std::any_of(cell.operands.begin(), cell.operands.end(),
+                                    [&](Node operand) { return needs_check(operand); });
+    if (needed && is_lazy) forget_since(length);
+    return needed;
+  }
+
+  Node checked(Node node, Span span) { return needs_check(node) ? graph_.check(node, span) : fine_; }
+
+  Node fault(Fault fault) { return graph_.constant(graph_.add_fault(fault)); }
+
+  Effect run(const ir::Block& block) {
+    graph_.budget().spend(100 * (block.instructions.size() + 1));
+    Node status = fine_;
+    for (const ir::Instruction& instruction : block.instructions)
+      status = graph_.then(status, run(instruction));
+    return {status, read(block.yields)};
+  }
+
+  /// Gives its status.
+  Node run(const ir::Instruction& instruction) {
+    const Nodes operands = read(instruction.operands);
+    Effect effect{fine_, {}};
+    switch (instruction.op) {
+      case ir::Op::Apply:
+        effect.values = {run_apply(instruction.builtin, operands)};
+        effect.status = checked(effect.values[0], instruction.span);
+        break;
+      case ir::Op::Draw: effect.values = {draw(instruction)}; break;
+      case ir::Op::Observe:
+        return graph_.select(operands[0], fine_, fault({Fault::Cause::Dropped, "", instruction.span}));
+      case ir::Op::Fail:
+        return fault({Fault::Cause::Mistake, graph_.value(operands[0])->text(), instruction.span});
+      case ir::Op::If:
+        effect = branch(operands[0], [&](bool holds) { return run(instruction.blocks[holds ? 0 : 1]); });
+        break;
+      default: effect = run_loop(instruction, ir::free_variables(program_, instruction));
+    }
+    bind(instruction.results, effect.values);
+    for (const Node value : effect.values) {
+      if (graph_.may_be_fault(value)) set(value, IsChecked);
+    }
+    return effect.status;
+  }
+
+  Node run_apply(Builtin builtin, const Nodes& operands) {
+    for (auto cursor = cursors_.rbegin(); builtin == Builtin::Item && cursor != cursors_.rend(); ++cursor) {
+      if (operands == Nodes{cursor->list, cursor->step}) return cursor->item;
+    }
+    return algebra_.apply(builtin, operands);
+  }
+
+  Node draw(const ir::Instruction& instruction) {
+    const Die die = *die_of(program_, instruction);
+    std::vector<Value> faces;
+    for (std::int64_t face = 0; face < die.source.faces; ++face) {
+      faces.push_back(instruction.is(Distribution::Flip) ? Value::boolean(face == 1)
+                                                         : Value::integer(die.first + face));
+    }
+    const std::uint32_t table = graph_.add_table(std::move(faces));
+    if (!die.source.is_card) return graph_.lookup(graph_.add_source(die.source), table);
+    if (std::exchange(has_deck_, true)) throw GaveUp{"there are two decks"};
+    Nodes cards(program_.constant(instruction.operands[1])->small());
+    for (Node& card : cards) card = graph_.lookup(graph_.add_source(die.source), table);
+    return graph_.apply(Builtin::MakeList, std::move(cards));
+  }
+
+  Effect branch(Node condition, const std::function<Effect(bool)>& arm) {
+    if (const Value* known = graph_.value(condition)) return arm(!is_fault(*known) && truth(*known));
+    const auto under = [&](bool holds) {
+      const std::size_t length = trail_.size();
+      assume(condition, holds);
+      Effect effect = arm(holds);
+      forget_since(length);
+      return effect;
+    };
+    const Effect yes = under(true);
+    return choose(condition, yes, under(false));
+  }
+
+  Effect choose(Node condition, Effect yes, const Effect& no) {
+    yes.status = graph_.select(condition, yes.status, no.status);
+    for (std::size_t i = 0; i < yes.values.size(); ++i) {
+      yes.values[i] = graph_.select(condition, yes.values[i], no.values[i]);
+    }
+    return yes;
+  }
+
+  Effect run_loop(const ir::Instruction& loop, const std::vector<ir::Id>& inputs) {
+    const Nodes values = read(inputs);
+    const auto is_open = [&](Node node) { return graph_.is_spelt_out(node) || algebra_.is_bag(node); };
+    if (holds(loop, ir::Op::Draw) || holds(loop, ir::Op::Observe) ||
+        std::any_of(values.begin(), values.end(), is_open)) {
+      const Node count = read(loop.operands[0]);
+      const auto split_on = [&](Node choice) {
+        return branch(graph_[choice].operands[0], [&](bool) { return run_loop(loop, inputs); });
+      };
+      for (const Node list : values) {
+        if (!graph_.is_spelt_out(list)) continue;
+        const auto elements = algebra_.elements(list);
+        if (!elements && graph_[list].is(Builtin::Select)) return split_on(list);
+        if (elements && !algebra_.is_plain(*elements) && count == algebra_.apply(Builtin::Length, {list})) {
+          return go_through(loop, list, *elements);
+        }
+      }
+      return graph_[count].is(Builtin::Select) ? split_on(count) : unroll(loop);
+    }
+    if (!analysis_) analysis_.emplace(program_);
+    Nodes results = graph_.run(loop, inputs, values, *analysis_);
+    const Node status = checked(results[0], loop.span);
+    results.erase(results.begin());
+    return {status, results};
+  }
+
+  /// Runs one round. Gives whether to go on, then the carried values.
+  Effect run_round(const ir::Instruction& loop, Node step, Nodes carried) {
+    carried.insert(carried.begin(), step);
+    bind(loop.blocks[0].parameters, carried);
+    return run(loop.blocks[0]);
+  }
+
+  /// Notes a way out of a loop, and follows the path that stays in. False if there is none.
+  bool pass_exit(const Effect& round, std::vector<Exit>& exits, Nodes& carried) {
+    const Node goes_on = round.values[0];
+    carried.assign(round.values.begin() + 1, round.values.end());
+    exits.push_back({round.status, goes_on, carried});
+    if (graph_.value(goes_on) != nullptr) return goes_on == fine_;
+    const auto under = [&](bool holds, Nodes& nodes) {
+      assume(goes_on, holds);
+      for (Node& node : nodes) node = simplify(node, 3);
+    };
+    const std::size_t length = trail_.size();
+    under(false, exits.back().values);
+    forget_since(length);
+    under(true, carried);
+    return true;
+  }
+
+  Effect join_exits(const std::vector<Exit>& exits, Effect effect) {
+    for (auto exit = exits.rbegin(); exit != exits.rend(); ++exit) {
+      effect = choose(exit->goes_on, effect, {fine_, exit->values});
+      effect.status = graph_.then(exit->status, effect.status);
+    }
+    return effect;
+  }
+
+  Effect unroll(const ir::Instruction& loop) {
+    const std::size_t length = trail_.size();
+    const Node count = read(loop.operands[0]);
+    const bool has_count = count != graph_.constant(Value());
+    const bool is_bounded = has_count && graph_.facts(count).range.is_bounded();
+    Effect last{fine_, read(std::span(loop.operands).subspan(1))};
+    std::vector<Exit> exits;
+    std::size_t doubtful_rounds = 0;
+    for (std::int64_t step = 0;; ++step) {
+      if (has_count) {
+        Effect test{fine_, last.values};
+        test.values.insert(test.values.begin(), graph_.apply(Builtin::Less, {graph_.integer(step), count}));
+        if (!pass_exit(test, exits, last.values)) break;
+      }
+      if (!pass_exit(run_round(loop, graph_.integer(step), last.values), exits, last.values)) break;
+      if (!is_bounded && (exits.back().goes_on != fine_ || has_count) &&
+          ++doubtful_rounds > unfolding_.rounds) {
+        last.status = fault({Fault::Cause::TooLong});
+        break;
+      }
+    }
+    forget_since(length);
+    return join_exits(exits, last);
+  }
+
+  /// Unrolls a loop over a list whose elements may or may not be there.
+  Effect go_through(const ir::Instruction& loop, Node list, const Elements& elements) {
+    const std::size_t length = trail_.size();
+    Nodes carried = read(std::span(loop.operands).subspan(1));
+    std::vector<Exit> exits;
+    Node step = graph_.integer(0);
+    for (const auto [guard, item] : elements) {
+      cursors_.push_back({list, step, item});
+      const Effect round = branch(guard, [&](bool is_there) {
+        if (is_there) return run_round(loop, step, carried);
+        Effect skipped{fine_, carried};
+        skipped.values.insert(skipped.values.begin(), fine_);
+        return skipped;
+      });
+      cursors_.pop_back();
+      if (!pass_exit(round, exits, carried)) break;
+      step = graph_.apply(Builtin::Add, {step, guard});
+    }
+    forget_since(length);
+    return join_exits(exits, {fine_, carried});
+  }
+
+  const ir::Program& program_;
+  const Unfolding& unfolding_;
+  Graph& graph_;
+  Algebra algebra_;
+  /// True.
+  Node fine_;
+  /// By id.
+  Nodes nodes_;
+  std::vector<std::uint8_t> marks_;
+  std::vector<std::pair<Node, std::uint8_t>> trail_;
+  std::vector<Cursor> cursors_;
+  std::optional<ir::Analysis> analysis_;
+  bool has_deck_ = false;
+};
+
+}  // namespace
+
+bool can_unfold(const ir::Program& program, const ir::Instruction& instruction) {
+  return !any_within(instruction, [&](const ir::Instruction& inner) {
+    using enum ir::Op;
+    if (inner.op == Draw) return !die_of(program, inner);
+    return inner.op != Apply && inner.op != Observe && inner.op != Fail && inner.op != If && inner.op != Loop;
+  });
+}
+
+Unfolded unfold(const ir::Program& program, const Part& part, const Unfolding& unfolding, Graph& graph) {
+  return Unfolder(program, unfolding, graph).unfold(part);
+}
+
+}  // namespace surely::exact::reduce

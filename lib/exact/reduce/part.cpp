@@ -1,0 +1,204 @@
+#include "exact/reduce/part.hpp"
+
+#include <map>
+#include <queue>
+
+#include "ir/uses.hpp"
+
+namespace surely::exact::reduce {
+namespace {
+
+/// Writes code out with its variables numbered in order of appearance. All places in a deck are alike, so
+/// those are numbered in that way too, unless `keeps_places`.
+struct Fingerprinter {
+  const ir::Program& program;
+  bool keeps_places;
+  std::u32string text;
+  std::unordered_map<ir::Id, char32_t> numbers;
+  std::unordered_map<ir::Id, std::int64_t> deck_sizes;
+  std::map<std::pair<ir::Id, ir::Id>, char32_t> cards;
+  bool reads_whole_deck = false;
+
+  void write(std::span<const ir::Id> ids) {
+    text += static_cast<char32_t>(ids.size());
+    for (const ir::Id id : ids) {
+      reads_whole_deck = reads_whole_deck || deck_sizes.contains(id);
+      text += program.constant(id) != nullptr ? 2 * index(id)
+                                              : 2 * numbers.try_emplace(id, numbers.size()).first->second + 1;
+    }
+  }
+
+  bool is_card(const ir::Instruction& instruction) const {
+    if (!instruction.is(Builtin::Item) || !deck_sizes.contains(instruction.operands[0])) return false;
+    const Value* place = program.constant(instruction.operands[1]);
+    return place != nullptr && place->is(Kind::Int) && place->is_small() && place->small() >= 0 &&
+           place->small() < deck_sizes.at(instruction.operands[0]);
+  }
+
+  void write(const ir::Instruction& instruction) {
+    text += {static_cast<char32_t>(instruction.op), static_cast<char32_t>(instruction.builtin),
+             static_cast<char32_t>(instruction.distribution), instruction.function};
+    const std::vector<ir::Id>& operands = instruction.operands;
+    if (is_card(instruction)) {
+      text += {UINT32_MAX, numbers.at(operands[0]),
+               cards.try_emplace({operands[0], operands[1]}, cards.size()).first->second};
+    } else {
+      write(operands);
+    }
+    for (const ir::Block& block : instruction.blocks) {
+      write(block.parameters);
+      text += static_cast<char32_t>(block.instructions.size());
+      for (const ir::Instruction& inner : block.instructions) write(inner);
+      write(block.yields);
+    }
+    write(instruction.results);
+    if (keeps_places || !instruction.is(Distribution::Permutation)) return;
+    const Value* size = program.constant(operands[1]);
+    if (size != nullptr && size->is_small()) deck_sizes[instruction.results[0]] = size->small();
+  }
+};
+
+}  // namespace
+
+Outline::Outline(const ir::Program& program, const ir::Block& block) : block_(block), first_input_{0} {
+  results_.reserve(size());
+  const auto count_readers = [&](auto& ids, std::size_t first) {
+    std::sort(ids.begin() + first, ids.end());
+    ids.erase(std::unique(ids.begin() + first, ids.end()), ids.end());
+    for (std::size_t i = first; i < ids.size(); ++i) {
+      if (const auto found = results_.find(ids[i]); found != results_.end()) ++found->second.readers;
+    }
+  };
+  for (std::uint32_t place = 0; place < size(); ++place) {
+    const ir::Instruction& instruction = block.instructions[place];
+    const auto add_variables = [&](const std::vector<ir::Id>& ids) {
+      std::copy_if(ids.begin(), ids.end(), std::back_inserter(inputs_),
+                   [&](ir::Id id) { return program.constant(id) == nullptr; });
+    };
+    if (instruction.blocks.empty()) {
+      add_variables(instruction.operands);
+    } else {
+      add_variables(ir::free_variables(program, instruction));
+    }
+    count_readers(inputs_, first_input_.back());
+    first_input_.push_back(inputs_.size());
+    for (const ir::Id result : instruction.results) results_[result] = {place};
+  }
+  std::vector<ir::Id> yields = block.yields;
+  count_readers(yields, 0);
+}
+
+std::span<const ir::Id> Outline::inputs(std::uint32_t place) const {
+  return {inputs_.data() + first_input_[place], inputs_.data() + first_input_[place + 1]};
+}
+
+std::optional<std::uint32_t> Outline::definition(ir::Id id) const {
+  const auto found = results_.find(id);
+  return found == results_.end() ? std::nullopt : std::optional(found->second.place);
+}
+
+std::uint32_t Outline::readers(ir::Id id) const { return results_.at(id).readers; }
+
+Places Outline::ancestors(Places places) const {
+  std::priority_queue<std::uint32_t> pending({}, std::move(places));
+  Places found;
+  for (; !pending.empty();) {
+    const std::uint32_t place = pending.top();
+    pending.pop();
+    if (!found.empty() && found.back() == place) continue;
+    found.push_back(place);
+    for (const ir::Id input : inputs(place)) {
+      if (const auto source = definition(input)) pending.push(*source);
+    }
+  }
+  std::reverse(found.begin(), found.end());
+  return found;
+}
+
+std::optional<Places> Outline::private_ancestors(ir::Id id) const {
+  const auto last = definition(id);
+  if (!last) return {};
+  // For each instruction, how many readings of its results have been seen.
+  std::map<std::uint32_t, std::uint32_t, std::greater<>> pending{{*last, 1}};
+  Places found;
+  for (; !pending.empty(); pending.erase(pending.begin())) {
+    const auto [place, seen] = *pending.begin();
+    std::uint32_t readings = 0;
+    for (const ir::Id result : (*this)[place].results) readings += readers(result);
+    if (readings != seen) return {};
+    found.push_back(place);
+    for (const ir::Id input : inputs(place)) {
+      const auto source = definition(input);
+      if (!source) return {};
+      ++pending[*source];
+    }
+  }
+  std::reverse(found.begin(), found.end());
+  return found;
+}
+
+Part Outline::part(const Places& places, std::vector<ir::Id> outputs) const {
+  Part part{.outputs = std::move(outputs)};
+  for (const std::uint32_t place : places) part.instructions.push_back(&(*this)[place]);
+  return part;
+}
+
+Part Outline::part(const Places& places) const {
+  std::unordered_map<ir::Id, std::uint32_t> readers_within;
+  for (const std::uint32_t place : places) {
+    for (const ir::Id input : inputs(place)) ++readers_within[input];
+  }
+  std::vector<ir::Id> outputs;
+  for (const std::uint32_t place : places) {
+    for (const ir::Id result : (*this)[place].results) {
+      if (readers(result) > readers_within[result]) outputs.push_back(result);
+    }
+  }
+  return part(places, std::move(outputs));
+}
+
+ir::Program excerpt(const ir::Program& program, const Part& part) {
+  ir::Program copy;
+  ir::Block body{.yields = part.outputs};
+  for (const ir::Instruction* instruction : part.instructions) body.instructions.push_back(*instruction);
+  std::unordered_map<ir::Id, ir::Id> renamed;
+  const auto rename = [&](ir::Id& id) {
+    const auto [found, is_new] = renamed.try_emplace(id);
+    if (is_new) {
+      const Value* constant = program.constant(id);
+      found->second = constant != nullptr ? copy.add_constant(*constant) : copy.add_variable();
+      if (!program.name(id).empty()) copy.set_name(found->second, program.name(id));
+    }
+    id = found->second;
+  };
+  ir::for_each_definition(body, rename);
+  ir::for_each_use(body, rename);
+  copy.body = std::move(body);
+  return copy;
+}
+
+std::u32string fingerprint(const ir::Program& program, const Part& part) {
+  for (const bool keeps_places : {false, true}) {
+    Fingerprinter writer{program, keeps_places};
+    for (const ir::Instruction* instruction : part.instructions) writer.write(*instruction);
+    writer.write(part.outputs);
+    if (!writer.reads_whole_deck) return std::move(writer.text);
+  }
+  return {};
+}
+
+void replace(ir::Block& block, const Places& places, std::vector<ir::Instruction> others) {
+  std::vector<ir::Instruction> kept;
+  auto next = places.begin();
+  for (std::uint32_t place = 0; place < block.instructions.size(); ++place) {
+    if (place == places.front()) std::move(others.begin(), others.end(), std::back_inserter(kept));
+    if (next != places.end() && *next == place) {
+      ++next;
+    } else {
+      kept.push_back(std::move(block.instructions[place]));
+    }
+  }
+  block.instructions = std::move(kept);
+}
+
+}  // namespace surely::exact::reduce

@@ -1,0 +1,29 @@
+#pragma once
+/// The reductions that change a query in place. Each keeps its meaning, effects included.
+
+#include "exact/solve.hpp"
+
+namespace surely::exact::reduce {
+
+struct Rewriting {
+  ir::Query query;
+  const Options& options;
+  Budget& budget;
+  /// A sentence for each kind of change made.
+  std::vector<std::string> plan;
+  /// The query is the true one given an event whose chance is 1 less this.
+  Rational neglected;
+
+  void tell(std::string sentence);
+};
+
+/// sets.cpp. A set of equally likely values, which is only asked what it holds, becomes its size.
+void count_sets(Rewriting& rewriting);
+/// tallies.cpp. A draw that picks one of several equal entries of a list or dict always picks the first.
+void pick_first_of_equals(Rewriting& rewriting);
+/// tabulation.cpp. What depends on a deck or a pool alone becomes one draw from the table of its outcomes.
+void tabulate_decks_and_pools(Rewriting& rewriting);
+/// convolution.cpp. So does a sum of independent integers.
+void convolve_sums(Rewriting& rewriting);
+
+}  // namespace surely::exact::reduce

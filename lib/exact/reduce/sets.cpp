@@ -1,0 +1,261 @@
+/// Symmetry, for sets. Values that are only compared with each other may be renamed in order of first
+/// appearance. A set of k of them is then always 0..k-1, so it is enough to keep k; and a draw from n values
+/// is k - 1 with chance k/n, and else k. A list that is only asked what it holds is such a set and a length.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "exact/reduce/family.hpp"
+#include "exact/reduce/rewriting.hpp"
+#include "ir/facts.hpp"
+#include "ir/prepare.hpp"
+#include "ir/substitution.hpp"
+#include "ir/uses.hpp"
+
+namespace surely::exact::reduce {
+namespace {
+
+/// By index of id: whether anything but Length reads it.
+std::vector<bool> find_contents_read(const ir::Program& program) {
+  std::vector<std::uint32_t> uses = ir::count_uses(program);
+  ir::for_each_instruction(program.body, [&](const ir::Instruction& instruction) {
+    if (instruction.is(Builtin::Length)) --uses[index(instruction.operands[0])];
+  });
+  return {uses.begin(), uses.end()};
+}
+
+/// Builds `len(set([a, b, c]))` up one element at a time, where nothing else reads the elements.
+void add_one_by_one(ir::Program& program) {
+  ir::Block& block = program.body;
+  const auto makes_set = [](const ir::Instruction& instruction) {
+    return instruction.is(Builtin::ToSet) || instruction.is(Builtin::MakeSet);
+  };
+  bool has_set = false;
+  ir::for_each_instruction(block,
+                           [&](const ir::Instruction& instruction) { has_set |= makes_set(instruction); });
+  if (!has_set) return;
+  const std::vector<bool> is_read = find_contents_read(program);
+  const std::vector<std::uint32_t> uses = ir::count_uses(program);
+  const auto definitions = ir::find_definitions(program);
+  const auto is_drawn_for_it = [&](ir::Id id) {
+    const ir::Instruction* maker = definitions[index(id)];
+    while (maker != nullptr && maker->op == ir::Op::Apply && maker->operands.size() == 2 &&
+           uses[index(id)] == 1) {
+      id = maker->operands[program.constant(maker->operands[0]) != nullptr ? 1 : 0];
+      maker = definitions[index(id)];
+    }
+    return maker != nullptr && maker->is(Distribution::Integer) && uses[index(id)] == 1;
+  };
+  std::map<ir::Id, std::vector<ir::Id>> members;
+  std::set<ir::Id> lists;
+  ir::for_each_instruction(block, [&](const ir::Instruction& set) {
+    if (!makes_set(set) || is_read[index(set.results[0])]) return;
+    const ir::Instruction* list = set.is(Builtin::MakeSet) ? &set : definitions[index(set.operands[0])];
+    if (list != &set &&
+        (list == nullptr || !list->is(Builtin::MakeList) || uses[index(list->results[0])] != 1))
+      return;
+    if (list->operands.empty() || !std::all_of(list->operands.begin(), list->operands.end(), is_drawn_for_it))
+      return;
+    members[set.results[0]] = list->operands;
+    lists.insert(list->results[0]);
+  });
+  const std::function<void(ir::Block&)> rebuild = [&](ir::Block& inner) {
+    for (ir::Instruction& instruction : std::exchange(inner.instructions, {})) {
+      for (ir::Block& arm : instruction.blocks) rebuild(arm);
+      if (makes_set(instruction) && members.contains(instruction.results[0])) {
+        ir::Builder builder(program, inner, instruction.span);
+        ir::Id set = builder.constant(Value::set({}));
+        for (const ir::Id member : members[instruction.results[0]])
+          set = builder.apply(Builtin::AddTo, {set, member});
+        inner.instructions.back().results = instruction.results;
+      } else if (!instruction.is(Builtin::MakeList) || !lists.contains(instruction.results[0])) {
+        inner.instructions.push_back(std::move(instruction));
+      }
+    }
+  };
+  if (!members.empty()) rebuild(block);
+}
+
+/// How many keys a constant set or list holds, if it holds none, or each of them once.
+std::optional<std::int64_t> count_keys(const ir::Program& program, const Family& family, ir::Id id) {
+  const Value* value = program.constant(id);
+  if (value == nullptr || !(value->is(Kind::Set) || value->is(Kind::List))) return {};
+  if (value->items().empty()) return 0;
+  if (std::ssize(value->items()) != family.size ||
+      ir::nested_kinds(ir::facts_of(*value)).meets(ir::mutable_kinds))
+    return {};
+  std::vector<Value> keys;
+  for (std::int64_t i = 0; i < family.size; ++i) keys.push_back(family.key_at(program, i));
+  return equal(Value::set(keys), apply(Builtin::ToSet, {*value})) ? std::optional(family.size) : std::nullopt;
+}
+
+bool is_countable(const ir::Program& program, const Family& family) {
+  using enum Builtin;
+  const auto held = count_keys(program, family, family.start);
+  if (!held || !family.removes_safely) return false;
+  const Kind kind = program.constant(family.start)->kind();
+  const auto is_countable_use = [&](const ir::Instruction* use) {
+    if (use->is(Contains)) return true;
+    if (kind == Kind::List) return use->is(*held == 0 ? Append : Remove);
+    return use->is(AddTo) || use->is(Discard) || use->is(Remove);
+  };
+  const std::vector<bool> is_read = find_contents_read(program);
+  const auto is_countable_read = [&](const ir::Instruction* read) {
+    if (read->is(ToSet)) return !is_read[index(read->results[0])];
+    if (!read->is(Equal) && !read->is(NotEqual)) return read->is(Length) || read->is(Truth);
+    const ir::Id other = read->operands[family.versions.contains(read->operands[0]) ? 1 : 0];
+    const auto count = count_keys(program, family, other);
+    return count && program.constant(other)->is(kind) && (kind == Kind::Set || *count == 0);
+  };
+  return std::all_of(family.keyed.begin(), family.keyed.end(), is_countable_use) &&
+         std::all_of(family.readers.begin(), family.readers.end(), is_countable_read);
+}
+
+/// Makes each version stand for its number of distinct keys, and gives it a twin for its length.
+class SetCounter {
+ public:
+  SetCounter(ir::Program& program, const Family& family)
+      : program_(program),
+        family_(family),
+        start_(program.add_constant(Value::integer(*count_keys(program, family, family.start)))) {
+    for (const Family::Key& key : family.keys) keys_.push_back(key.id());
+    for (const ir::Instruction* use : family.keyed) {
+      keyed_.insert(use->results[0]);
+      has_repeats_ = has_repeats_ || use->is(Builtin::Append);
+    }
+    for (const ir::Instruction* read : family.readers) readers_.insert(read->results[0]);
+    for (const ir::Id version : family.versions)
+      lengths_[version] = has_repeats_ ? program.add_variable() : version;
+    lengths_[family.start] = start_;
+  }
+
+  void run() {
+    redraw_keys(
+        program_, family_, [&](std::size_t key, ir::Block& block) { draw_key(key, block); },
+        [&](ir::Instruction& instruction, ir::Builder& builder) { convert(instruction, builder); });
+    twins_.apply(program_.body);
+  }
+
+ private:
+  ir::Id count(ir::Id version) const { return version == family_.start ? start_ : version; }
+
+  void draw_key(std::size_t number, ir::Block& block) {
+    ir::Builder builder(program_, block, family_.keys[number].span);
+    const ir::Id size = builder.integer(family_.size);
+    const ir::Id held = count(family_.keys[number].base);
+    // The bounds change nothing, but show that the chance is one.
+    const ir::Id bounded =
+        builder.apply(Builtin::Lesser, {builder.apply(Builtin::Greater, {held, builder.integer(0)}), size});
+    const ir::Id is_old = builder.draw(Distribution::Flip, {builder.apply(Builtin::Divide, {bounded, size})});
+    drawn_[keys_[number]] = {builder.apply(Builtin::Subtract, {held, is_old}), is_old,
+                             family_.keys[number].base};
+  }
+
+  static void become(ir::Instruction& instruction, Builtin builtin, std::vector<ir::Id> operands) {
+    instruction.builtin = builtin;
+    instruction.operands = std::move(operands);
+  }
+
+  /// An instruction that gives `value`.
+  void become(ir::Instruction& instruction, ir::Id value) {
+    become(instruction, Builtin::Select, {program_.add_constant(Value::boolean(true)), value, value});
+  }
+
+  void convert(ir::Instruction& instruction, ir::Builder& builder) {
+    if (instruction.op != ir::Op::Apply) return convert_flow(instruction);
+    const ir::Id result = instruction.results[0];
+    if (keyed_.contains(result)) return convert_keyed(instruction, builder);
+    if (readers_.contains(result)) return convert_reader(instruction);
+    if (instruction.is(Builtin::Length) && sets_.contains(instruction.operands[0]))
+      return become(instruction, instruction.operands[0]);
+    if (!family_.versions.contains(result)) return;
+    if (instruction.is(Builtin::Copy)) become(instruction, instruction.operands[0]);
+    const std::vector<ir::Id> choice = instruction.operands;
+    instruction.operands = {choice[0], count(choice[1]), count(choice[2])};
+    if (has_repeats_)
+      twins_.set(lengths_[result],
+                 builder.apply(Builtin::Select, {choice[0], lengths_[choice[1]], lengths_[choice[2]]}));
+  }
+
+  void convert_keyed(ir::Instruction& use, ir::Builder& builder) {
+    using enum Builtin;
+    const ir::Id version = use.operands[0];
+    const ir::Id held = count(version);
+    const Drawn key = drawn_.at(use.operands[1]);
+    const ir::Id one = builder.integer(1);
+    if (use.is(Append)) twins_.set(lengths_[use.results[0]], builder.apply(Add, {lengths_[version], one}));
+    const ir::Id is_present = version == key.base ? key.is_old : builder.apply(Less, {key.name, held});
+    if (use.is(Contains)) return become(use, is_present);
+    if (use.is(Discard) || use.is(Remove)) return become(use, Subtract, {held, is_present});
+    become(use, Add, {held, builder.apply(Not, {is_present})});
+  }
+
+  void convert_reader(ir::Instruction& read) {
+    const ir::Id first = read.operands[0];
+    if (read.is(Builtin::Length)) return become(read, lengths_[first]);
+    if (read.is(Builtin::ToSet)) {
+      sets_.insert(read.results[0]);
+      return become(read, first);
+    }
+    for (ir::Id& operand : read.operands) {
+      if (const Value* other = program_.constant(operand)) {
+        operand = program_.add_constant(Value::integer(std::ssize(other->items())));
+      }
+    }
+  }
+
+  void convert_flow(ir::Instruction& instruction) {
+    const std::size_t offset = instruction.op == ir::Op::Loop ? 1 : 0;
+    const auto convert_at = [&](std::vector<ir::Id>& ids, std::size_t place) {
+      if (has_repeats_) ids.push_back(lengths_[ids[place]]);
+      ids[place] = count(ids[place]);
+    };
+    for (std::size_t i = 0, size = instruction.results.size(); i < size; ++i) {
+      if (!family_.versions.contains(instruction.results[i])) continue;
+      convert_at(instruction.results, i);
+      for (ir::Block& block : instruction.blocks) convert_at(block.yields, i + offset);
+      if (instruction.op != ir::Op::Loop) continue;
+      convert_at(instruction.operands, i + 1);
+      convert_at(instruction.blocks[0].parameters, i + 1);
+    }
+  }
+
+  struct Drawn {
+    ir::Id name, is_old, base;
+  };
+
+  ir::Program& program_;
+  const Family& family_;
+  ir::Id start_;
+  std::vector<ir::Id> keys_;
+  /// The results of the family's instructions, and of the readers that are ToSet.
+  std::set<ir::Id> keyed_, readers_, sets_;
+  bool has_repeats_ = false;
+  std::map<ir::Id, ir::Id> lengths_;
+  std::map<ir::Id, Drawn> drawn_;
+  ir::Substitution twins_;
+};
+
+}  // namespace
+
+void count_sets(Rewriting& rewriting) {
+  ir::Program& program = rewriting.query.program;
+  add_one_by_one(program);
+  for (;;) {
+    const std::vector<Family> families = find_families(program);
+    const auto family = std::find_if(families.begin(), families.end(), [&](const Family& candidate) {
+      return is_countable(program, candidate);
+    });
+    if (family == families.end()) return;
+    rewriting.budget.spend(500 * program.size());
+    rewriting.tell(fmt::format(
+        "The {} values are only compared with each other, so I kept how many had been seen, not which.",
+        family->size));
+    SetCounter(program, *family).run();
+    ir::optimise(program);
+  }
+}
+
+}  // namespace surely::exact::reduce

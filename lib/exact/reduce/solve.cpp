@@ -1,0 +1,52 @@
+#include "exact/reduce/solve.hpp"
+
+#include <algorithm>
+
+#include "exact/general.hpp"
+#include "exact/reduce/linearity.hpp"
+#include "exact/reduce/rewriting.hpp"
+
+namespace surely::exact::reduce {
+namespace {
+
+/// A chance that was found given an event that all but `neglected` of the runs have.
+Answer widened(const Answer& answer, const Rational& neglected) {
+  const bool is_exact = answer.kind == Answer::Kind::Exact;
+  if (is_exact ? !answer.value.is_rational() : !answer.low || !answer.high) {
+    return Answer::none(answer.reason.empty() ? "the sum has too many outcomes" : answer.reason);
+  }
+  const Rational low = (is_exact ? answer.value.to_rational() : *answer.low) * (1 - neglected);
+  const Rational high = (is_exact ? answer.value.to_rational() : *answer.high) * (1 - neglected) + neglected;
+  return Answer::between(low, high, answer.proven);
+}
+
+Solution solve_whole(const ir::Query& query, const Options& options, Budget& budget) {
+  Rewriting rewriting{query, options, budget};
+  try {
+    if (options.uses(Reduction::Symmetry)) count_sets(rewriting);
+    tabulate_decks_and_pools(rewriting);
+    if (options.uses(Reduction::Symmetry)) pick_first_of_equals(rewriting);
+    if (options.uses(Reduction::Convolution)) convolve_sums(rewriting);
+  } catch (const GaveUp& failure) {
+    return {.answer = Answer::none(failure.reason)};
+  }
+  Solution solution = solve_general(rewriting.query, options, budget);
+  if (!rewriting.neglected.is_zero()) solution.answer = widened(solution.answer, rewriting.neglected);
+  solution.plan.insert(solution.plan.begin(), rewriting.plan.begin(), rewriting.plan.end());
+  return solution;
+}
+
+}  // namespace
+
+void Rewriting::tell(std::string sentence) {
+  if (std::find(plan.begin(), plan.end(), sentence) == plan.end()) plan.push_back(std::move(sentence));
+}
+
+Solution solve(const ir::Query& query, const Options& options, Budget& budget) {
+  const Solver whole = [&](const ir::Query& piece, Budget& share) {
+    return solve_whole(piece, options, share);
+  };
+  return options.uses(Reduction::Linearity) ? solve_by_terms(query, whole, budget) : whole(query, budget);
+}
+
+}  // namespace surely::exact::reduce

@@ -1,0 +1,227 @@
+/// Symmetry, for a list or dict of counts or flags. If nothing tells its keys apart, then two keys with the
+/// same entry are alike, and a draw of either may as well give the first. Counts then stay sorted, so that
+/// there is one state for each partition instead of one for each arrangement.
+
+#include <fmt/core.h>
+
+#include "exact/reduce/exchangeable.hpp"
+#include "exact/reduce/family.hpp"
+#include "exact/reduce/graph/unfold.hpp"
+#include "exact/reduce/rewriting.hpp"
+#include "ir/uses.hpp"
+
+namespace surely::exact::reduce {
+namespace {
+
+/// Whether its result is the same for each order of the list `id`, whose elements are of one kind.
+bool reads_in_any_order(const ir::Instruction& read, ir::Id id) {
+  return read.op == ir::Op::Apply && ignores_order(read.builtin) && ir::place_of(id, read.operands) == 0 &&
+         std::count(read.operands.begin(), read.operands.end(), id) == 1;
+}
+
+bool is_of_one_kind(const ir::Facts& facts) {
+  return facts.kinds.within({Kind::Int}) || facts.kinds.within({Kind::Bool});
+}
+
+bool is_calculation(const ir::Program& program, const ir::Instruction& instruction) {
+  return can_unfold(program, instruction) && !holds(instruction, ir::Op::Draw) &&
+         !holds(instruction, ir::Op::Observe);
+}
+
+class TallyChecker {
+ public:
+  TallyChecker(const ir::Program& program, const Family& family, Budget& budget)
+      : program_(program), family_(family), analysis_(program), budget_(budget) {}
+
+  bool is_symmetric() {
+    const Value& start = *program_.constant(family_.start);
+    if (start.is(Kind::List)) return is_symmetric_list(start);
+    return (start.is(Kind::Dict) || start.is(Kind::Counter)) && start.items().empty() && is_symmetric_dict();
+  }
+
+ private:
+  bool is_symmetric_dict() const {
+    using enum Builtin;
+    const auto is_allowed = [](const ir::Instruction* use) {
+      return use->is(Item) || use->is(Get) || use->is(Contains) || use->is(SetItem);
+    };
+    const auto has_plain_values = [&](ir::Id id) {
+      return !analysis_[id].mapped || is_of_one_kind(*analysis_[id].mapped);
+    };
+    std::vector<std::uint32_t> uses = ir::count_uses(program_);
+    ir::for_each_instruction(program_.body, [&](const ir::Instruction& read) {
+      if (!read.operands.empty() && reads_in_any_order(read, read.operands[0]))
+        --uses[index(read.operands[0])];
+    });
+    const auto is_blind = [&](const ir::Instruction* read) {
+      return read->is(Length) || read->is(Truth) || (read->is(Values) && uses[index(read->results[0])] == 0);
+    };
+    return std::all_of(family_.keyed.begin(), family_.keyed.end(), is_allowed) &&
+           std::all_of(family_.versions.begin(), family_.versions.end(), has_plain_values) &&
+           std::all_of(family_.readers.begin(), family_.readers.end(), is_blind);
+  }
+
+  bool is_symmetric_list(const Value& start) {
+    const auto is_shift = [](const ir::Instruction* step) { return !step->is(Builtin::Item); };
+    const auto& steps = family_.keys.front().steps;
+    if (!std::all_of(steps.begin(), steps.end(), is_shift)) return false;
+    const Value first = family_.key_at(program_, 0);
+    size_ = std::ssize(start.items());
+    if (!first.is_small() || first.small() < 0 || first.small() > size_ - family_.size ||
+        family_.key_at(program_, family_.size - 1) != Value::integer(first.small() + family_.size - 1)) {
+      return false;
+    }
+    first_ = first.small();
+    const auto is_allowed = [](const ir::Instruction* use) {
+      return use->is(Builtin::Item) || use->is(Builtin::SetItem);
+    };
+    if (!is_of_one_kind(ir::element_of(ir::facts_of(start))) ||
+        !std::all_of(family_.keyed.begin(), family_.keyed.end(), is_allowed))
+      return false;
+    return std::all_of(family_.versions.begin(), family_.versions.end(), [&](ir::Id version) {
+      std::set<const ir::Instruction*> readers;
+      for (const ir::Instruction* read : family_.readers) {
+        if (ir::place_of(version, read->operands) < read->operands.size() &&
+            !reads_in_any_order(*read, version))
+          readers.insert(read);
+      }
+      return is_of_one_kind(ir::element_of(analysis_[version])) &&
+             (readers.empty() || read_alike(program_.body, version, readers));
+    });
+  }
+
+  /// Whether these readers, with what is worked out from them, treat the keyed places of the list alike.
+  bool read_alike(const ir::Block& block, ir::Id list, const std::set<const ir::Instruction*>& readers) {
+    const auto has_reader = [&](const ir::Instruction& instruction) {
+      return any_within(instruction, [&](const ir::Instruction& inner) { return readers.contains(&inner); });
+    };
+    const Outline outline(program_, block);
+    budget_.spend(500 * outline.size());
+    Places places;
+    std::vector<bool> is_in(outline.size());
+    std::set<ir::Id> outside;
+    for (std::uint32_t place = 0; place < outline.size(); ++place) {
+      const ir::Instruction& instruction = outline[place];
+      const auto inputs = outline.inputs(place);
+      const auto is_made_within = [&](ir::Id id) {
+        return outline.definition(id) && is_in[*outline.definition(id)];
+      };
+      if (has_reader(instruction)) {
+        if (!is_calculation(program_, instruction) || ir::place_of(list, inputs) == inputs.size()) {
+          const auto is_fine = [&](const ir::Block& inner) { return read_alike(inner, list, readers); };
+          if (!std::all_of(instruction.blocks.begin(), instruction.blocks.end(), is_fine)) return false;
+          continue;
+        }
+      } else if (std::none_of(inputs.begin(), inputs.end(), is_made_within) ||
+                 ir::place_of(list, inputs) < inputs.size() || !is_calculation(program_, instruction)) {
+        continue;
+      }
+      std::remove_copy_if(inputs.begin(), inputs.end(), std::inserter(outside, outside.end()),
+                          is_made_within);
+      is_in[place] = true;
+      places.push_back(place);
+    }
+    return places.empty() || treats_alike(outline.part(places), list, outside);
+  }
+
+  bool treats_alike(const Part& part, ir::Id list, const std::set<ir::Id>& inputs) {
+    Graph graph(program_, budget_);
+    Nodes entries;
+    std::vector<std::uint32_t> keyed;
+    const ir::Facts entry = ir::element_of(analysis_[list]);
+    for (std::int64_t place = 0; place < size_; ++place) {
+      entries.push_back(graph.unknown(entry));
+      if (place >= first_ && place < first_ + family_.size) keyed.push_back(graph[entries.back()].source);
+    }
+    Unfolding unfolding{.rounds = static_cast<std::size_t>(size_)};
+    for (const ir::Id input : inputs) {
+      unfolding.given.emplace_back(
+          input, input == list ? graph.apply(Builtin::MakeList, entries) : graph.unknown(analysis_[input]));
+    }
+    const Node root = unfold(program_, part, unfolding, graph).root;
+    const Nodes cone = graph.cone(root);
+    const auto keeps_order = [&](Node node) { return graph[node].is(Builtin::ToCounter); };
+    return !graph.may_be_fault(root) && std::none_of(cone.begin(), cone.end(), keeps_order) &&
+           is_exchangeable(graph, root, keyed);
+  }
+
+  const ir::Program& program_;
+  const Family& family_;
+  ir::Analysis analysis_;
+  Budget& budget_;
+  /// The list's length, and the first place that is a key.
+  std::int64_t size_ = 0;
+  std::int64_t first_ = 0;
+};
+
+/// The place of the first entry equal to one drawn from the first `count`.
+ir::Id first_like_a_drawn_entry(ir::Id entries, ir::Id count, ir::Builder& builder) {
+  const ir::Id last = builder.apply(Builtin::Subtract, {count, builder.integer(1)});
+  const ir::Id entry = builder.apply(
+      Builtin::Item, {entries, builder.draw(Distribution::Integer, {builder.integer(0), last})});
+  return builder.apply(Builtin::Index, {entries, entry});
+}
+
+void redraw(ir::Program& program, const Family& family) {
+  const Value start = *program.constant(family.start);
+  const Value first = family.key_at(program, 0);
+  // For each key, the instruction that takes an offset to a draw, and the steps from there.
+  std::vector<std::vector<ir::Instruction>> recipes;
+  for (const Family::Key& key : family.keys) {
+    recipes.push_back({{.builtin = Builtin::Add,
+                        .span = key.draw->span,
+                        .operands = {key.draw->operands[0]},
+                        .results = key.draw->results}});
+    for (const ir::Instruction* step : key.steps) recipes.back().push_back(*step);
+  }
+  const auto offset_in_list = [&](ir::Id list, ir::Builder& builder) {
+    if (family.size < std::ssize(start.items())) {
+      list =
+          builder.apply(Builtin::Slice, {list, builder.constant(first),
+                                         builder.integer(first.small() + family.size), builder.constant({})});
+    }
+    return first_like_a_drawn_entry(list, builder.integer(family.size), builder);
+  };
+  // The keys of a dict come in order, so a new one is the next.
+  const auto offset_in_dict = [&](ir::Id dict, ir::Builder& builder) {
+    const ir::Id count = builder.apply(Builtin::Length, {dict});
+    const ir::Id chance = builder.apply(Builtin::Divide, {count, builder.integer(family.size)});
+    ir::Block old;
+    ir::Builder inner(program, old, builder.span);
+    const ir::Id offset = first_like_a_drawn_entry(inner.apply(Builtin::Values, {dict}), count, inner);
+    old.yields = {offset};
+    return builder.branch(builder.draw(Distribution::Flip, {chance}), std::move(old), {.yields = {count}})[0];
+  };
+  const auto make_key = [&](std::size_t number, ir::Block& block) {
+    ir::Builder builder(program, block, family.keys[number].span);
+    const ir::Id base = family.keys[number].base;
+    recipes[number][0].operands.push_back(start.is(Kind::List) ? offset_in_list(base, builder)
+                                                               : offset_in_dict(base, builder));
+    for (ir::Instruction& step : recipes[number]) block.instructions.push_back(std::move(step));
+  };
+  redraw_keys(program, family, make_key, [](ir::Instruction&, ir::Builder&) {});
+}
+
+}  // namespace
+
+void pick_first_of_equals(Rewriting& rewriting) {
+  ir::Program& program = rewriting.query.program;
+  const auto is_symmetric = [&](const Family& family) {
+    Budget budget = rewriting.budget.share(0.1);
+    try {
+      return family.size > 2 && TallyChecker(program, family, budget).is_symmetric();
+    } catch (const GaveUp&) {
+      return false;
+    }
+  };
+  for (;;) {
+    const std::vector<Family> families = find_families(program);
+    const auto family = std::find_if(families.begin(), families.end(), is_symmetric);
+    if (family == families.end()) return;
+    rewriting.tell(fmt::format(
+        "Nothing tells the {} keys apart, so I kept how many have each entry, not which.", family->size));
+    redraw(program, *family);
+  }
+}
+
+}  // namespace surely::exact::reduce

@@ -1,0 +1,125 @@
+/// Fourier-Motzkin elimination with an integrand: there is a piece for each choice of the greatest lower
+/// bound and the least upper bound.
+
+#include "exact/continuous/integral/eliminate.hpp"
+
+#include "exact/continuous/integral/closed_form.hpp"
+#include "exact/continuous/integral/signs.hpp"
+
+namespace surely::exact::continuous {
+namespace {
+
+/// Where the variable's bounds are these.
+struct Bounded {
+  Domain domain;
+  std::vector<Expression> lows, highs;
+};
+
+/// Solves each constraint for the variable, in cases by the signs of slopes that vary.
+std::optional<std::vector<Bounded>> solve_for(std::size_t variable, Domain domain, Effort effort) {
+  const Domain own = domain.extract(Variables().set(variable));
+  if (effort == Effort::Gentle && !own.is_affine()) return std::nullopt;
+  std::vector<Bounded> cases{{std::move(domain)}};
+  for (const Constraint& constraint : own.constraints()) {
+    const auto line = as_line(constraint.form, variable);
+    if (!line) return std::nullopt;
+    const auto add_bounds = [&](Bounded& one, int sign) {
+      if (constraint.low)
+        (sign > 0 ? one.lows : one.highs).push_back((*constraint.low - line->rest) / line->slope);
+      if (constraint.high)
+        (sign > 0 ? one.highs : one.lows).push_back((*constraint.high - line->rest) / line->slope);
+    };
+    if (const auto slope = line->slope.plain()) {
+      for (Bounded& one : cases) add_bounds(one, slope->sign());
+      continue;
+    }
+    std::vector<Bounded> finer;
+    for (const Bounded& one : cases) {
+      for (const int sign : {1, -1}) {
+        for (Domain& part : where_positive(line->slope * sign, {one.domain})) {
+          add_bounds(finer.emplace_back(Bounded{std::move(part), one.lows, one.highs}), sign);
+        }
+      }
+    }
+    cases = std::move(finer);
+  }
+  return cases;
+}
+
+/// Where bounds[chosen] is the tightest: the greatest for `sign` 1, the least for -1. A tie goes to the
+/// first.
+std::vector<Domain> where_tightest(std::vector<Domain> domains, const std::vector<Expression>& bounds,
+                                   std::size_t chosen, int sign) {
+  for (std::size_t i = 0; i < bounds.size() && !domains.empty(); ++i) {
+    if (i == chosen) continue;
+    const Expression lead = (bounds[chosen] - bounds[i]) * sign;
+    if (i < chosen || !expand_if_short(lead).is_zero()) domains = where_positive(lead, std::move(domains));
+  }
+  return domains;
+}
+
+bool is_awkward(const Expression& weight) {
+  return any_factor(weight, [](const Factor& factor) {
+    return factor.atom->variables.any() && (factor.power <= -1 || factor.atom->is(Function::Log));
+  });
+}
+
+std::size_t count_pairs(const Domain& domain, std::size_t variable) {
+  std::size_t sides[2] = {0, 0};
+  for (const Constraint& constraint : domain.constraints()) {
+    if (!constraint.form.has(variable)) continue;
+    const auto& terms = constraint.form.terms();
+    const auto own =
+        std::find_if(terms.begin(), terms.end(), [&](auto& term) { return term.variables().test(variable); });
+    const bool rises = own->coefficient.to_double() > 0;
+    sides[rises] += constraint.low.has_value();
+    sides[!rises] += constraint.high.has_value();
+  }
+  return std::max<std::size_t>(sides[0], 1) * std::max<std::size_t>(sides[1], 1);
+}
+
+}  // namespace
+
+std::optional<std::vector<Piece>> eliminate(const Piece& piece, std::size_t variable, Effort effort) {
+  const auto cases = solve_for(variable, piece.domain, effort);
+  if (!cases) return std::nullopt;
+  std::vector<Piece> pieces;
+  for (const auto& [domain, lows, highs] : *cases) {
+    const bool is_projection = lows.size() <= 1 && highs.size() <= 1 && piece.domain.is_affine();
+    for (std::size_t i = 0; i < std::max<std::size_t>(lows.size(), 1); ++i) {
+      const std::vector<Domain> with_low = where_tightest({domain}, lows, i, 1);
+      for (std::size_t j = 0; j < std::max<std::size_t>(highs.size(), 1); ++j) {
+        Stretch stretch{.variable = variable, .domain = &piece.domain};
+        if (!lows.empty()) stretch.low = lows[i];
+        if (!highs.empty()) stretch.high = highs[j];
+        std::vector<Domain> parts = where_tightest(with_low, highs, j, -1);
+        if (stretch.low && stretch.high) {
+          if (is_projection) parts[0].require_positive(highs[j] - lows[i]);
+          if (!is_projection) parts = where_positive(highs[j] - lows[i], std::move(parts));
+        }
+        if (parts.empty()) continue;
+        const auto weight = integrate_along(piece.weight, stretch);
+        if (!weight || (effort == Effort::Gentle && is_awkward(*weight))) return std::nullopt;
+        if (weight->is_zero()) continue;
+        for (Domain& part : parts) pieces.push_back({std::move(part), *weight});
+      }
+    }
+  }
+  return pieces;
+}
+
+std::optional<std::vector<Piece>> eliminate_any(const Piece& piece, const Variables& candidates,
+                                                Effort effort) {
+  std::vector<std::pair<std::size_t, std::size_t>> by_cost;
+  const std::vector<std::size_t> variables = members(candidates);
+  for (std::size_t i = variables.size(); i-- > 0;) {
+    by_cost.emplace_back(variables.size() == 1 ? 0 : count_pairs(piece.domain, variables[i]), variables[i]);
+  }
+  std::stable_sort(by_cost.begin(), by_cost.end(), [](auto& a, auto& b) { return a.first < b.first; });
+  for (const auto& [cost, variable] : by_cost) {
+    if (auto pieces = eliminate(piece, variable, effort)) return pieces;
+  }
+  return std::nullopt;
+}
+
+}  // namespace surely::exact::continuous

@@ -1,0 +1,29 @@
+#pragma once
+/// Integrating one variable out in closed form.
+
+#include "exact/continuous/integral/domain.hpp"
+
+namespace surely::exact::continuous {
+
+/// A function that is `weight` on the domain and zero elsewhere. It is integrated over all its variables.
+struct Piece {
+  Domain domain;
+  Expression weight = 1;
+
+  Variables variables() const { return domain.variables() | weight.variables(); }
+};
+
+enum class Effort : std::uint8_t {
+  /// Only under affine constraints, and only if no logarithm or pole comes of it: those are hard to go on
+  /// from.
+  Gentle,
+  Full,
+};
+
+/// Pieces without the variable that add up to the same integral. Null if there is no closed form.
+std::optional<std::vector<Piece>> eliminate(const Piece& piece, std::size_t variable, Effort effort);
+/// Eliminates one of the candidates: of those that can be, the one that should leave the fewest pieces.
+std::optional<std::vector<Piece>> eliminate_any(const Piece& piece, const Variables& candidates,
+                                                Effort effort);
+
+}  // namespace surely::exact::continuous

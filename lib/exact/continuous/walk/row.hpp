@@ -1,0 +1,56 @@
+#pragma once
+/// One row of the table that is pushed through a program: the values of the live variables, as functions of
+/// continuous draws, and the density of those draws.
+
+#include "exact/continuous/integral/eliminate.hpp"
+#include "value/value.hpp"
+
+namespace surely::exact::continuous {
+
+/// A discrete draw with many outcomes, kept as a variable until its value is needed. Its mass is not yet in
+/// the row's weight, which is a polynomial in it.
+struct Count {
+  enum class Law : std::uint8_t {
+    Poisson,      ///< (mean)
+    Binomial,     ///< (n, p)
+    Geometric,    ///< (p)
+    Placeholder,  ///< stands for a value that must not matter
+    Noise,        ///< all that is known is that its mean is zero, whatever the rest of the row is
+  };
+
+  std::size_t variable = 0;
+  Law law = Law::Placeholder;
+  std::vector<Expression> arguments;
+  /// The values that other rows have taken, in order.
+  std::vector<std::int64_t> excluded;
+
+  bool operator==(const Count&) const = default;
+};
+
+/// Thrown when the value of a Placeholder or of Noise is needed.
+struct ValueNeeded {};
+
+/// A number that depends on variables is a Handle, for the Workspace's number of its expression.
+struct Row : Piece {
+  std::vector<Value> values;
+  std::vector<Count> counts;
+  /// No variable has this number or a higher one.
+  std::size_t fresh = 0;
+
+  Expression add_variable() { return Expression::variable(fresh++); }
+  Expression add_count(Count::Law law, std::vector<Expression> arguments = {});
+  Variables count_variables() const;
+  void substitute(Substitution& substitution);
+};
+
+Value to_value(const Expression& expression);
+/// Whether it is a Handle or an exact number.
+bool is_expression(const Value& value);
+Expression to_expression(const Value& value);
+/// The value with each Handle in it, at any depth, replaced.
+Value map_handles(const Value& value, const std::function<Value(const Expression&)>& image);
+void for_each_handle(const Value& value, const std::function<void(const Expression&)>& visit);
+Variables variables_of(const Value& value);
+Value substituted(const Value& value, Substitution& substitution);
+
+}  // namespace surely::exact::continuous

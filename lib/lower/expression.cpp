@@ -150,7 +150,6 @@ Arguments evaluate_arguments(Interpreter& self, std::span<const Expression> part
     throw Refusal("the number of arguments cannot be random; pass the list itself, without *");
   }
   for (const Expression& keyword : parts.subspan(positional.size())) {
-    if (!is_keyword(keyword)) throw Refusal("write this argument before the ones with names", keyword.span);
     arguments.keywords.emplace_back(keyword.text, evaluate(self, keyword.parts[0], frame));
   }
   return arguments;

@@ -56,8 +56,6 @@ Value look_up(Interpreter& self, const Frame& frame, const std::string& name);
 void assign_name(Interpreter& self, const Frame& frame, const std::string& name, Value value);
 /// The name of a top-level variable that is or holds the cell, or "".
 std::string name_of_cell(Interpreter& self, Cell cell);
-/// The candidate that `word` is a slip for, or "".
-std::string_view nearest_name(std::string_view word, const std::vector<std::string_view>& candidates);
 
 // expression.cpp
 Value evaluate(Interpreter& self, const syntax::Expression& expression, const FramePointer& frame);

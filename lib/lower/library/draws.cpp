@@ -37,7 +37,8 @@ Value weighted_choice(Interpreter& self, const Value& options, const Value& weig
   const Value count = length_of(self, options), given = length_of(self, weights);
   fail_unless(self, equals(self, count, given),
               count.is_small() && given.is_small()
-                  ? fmt::format("choice has {} values but {} weights", count.small(), given.small())
+                  ? fmt::format("choice needs a weight for each of its {} values, and has {}", count.small(),
+                                given.small())
                   : "choice needs as many weights as values");
   return element_at(self, options, draw(self, Distribution::Categorical, {weights}));
 }

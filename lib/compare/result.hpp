@@ -59,6 +59,8 @@ struct ClaimResult {
   std::string detail;
   /// How a wrong answer is wrong, when that is plain: "that is the complement".
   std::string hint;
+  /// The engines disagree on something that the claim reads, which leaves it undecided.
+  bool engines_disagree = false;
 };
 
 struct RunResult {

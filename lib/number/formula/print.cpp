@@ -215,8 +215,9 @@ std::string shortest_text(const Formula& formula) {
   if (sum && sum->size() == 1) return sum_text(*sum);
   std::string best = product_text(*ratio, true, true);
   // Factors say more about a formula in symbols, so they may be a little longer.
-  std::size_t to_beat =
-      formula.has_symbols() && best.find("exp(") == std::string::npos ? best.size() * 2 / 3 : best.size() + 1;
+  const bool favoured =
+      formula.has_symbols() && best.find("exp(") == std::string::npos && !best.starts_with('-');
+  std::size_t to_beat = favoured ? best.size() * 2 / 3 : best.size() + 1;
   const auto consider = [&](std::string text) {
     if (text.size() >= to_beat) return;
     to_beat = text.size();

@@ -1,0 +1,161 @@
+#include "exact/general/attempt.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <functional>
+
+#include "exact/general/run/machine.hpp"
+
+namespace surely::exact::general {
+namespace {
+
+Plan make_plan(const ir::Query& query, const ir::Analysis& analysis, const Approach& approach,
+               Budget& budget) {
+  budget.spend(1000 * query.program.size());
+  const Options& options = approach.options;
+  const bool is_covariance = query.statistic == ir::Statistic::Covariance;
+  const bool averages =
+      options.uses(Reduction::Moments) && (is_covariance || query.statistic == ir::Statistic::Mean);
+  const bool saturates = options.uses(Reduction::Saturation);
+  Story story(query.program, analysis);
+  if (options.uses(Reduction::Moments)) unfold_geometrics(story, averages);
+  if (saturates) match_draws(story);
+  if (averages) carry_moments(story, is_covariance ? 2 : 1, is_covariance ? 2 : 1);
+  keep_what_matters(story, saturates, approach.window.value_or(ir::Interval{}));
+  if (options.uses(Reduction::Order)) choose_order(story, budget);
+  return Plan(std::move(story));
+}
+
+Ending ending_of(const Table& table, const Leaks& leaks, const Plan& plan, Context& context) {
+  Ending ending{.denominator = table.denominator, .is_estimate = context.is_estimate};
+  ending.leaks.add(leaks, table.denominator);
+  for (const ir::Id output : plan.outputs) ending.is_moment.push_back(plan.story[output].is_moment);
+  const Places places = table.places_of(plan.outputs);
+  context.budget.spend(table.size() * (500 + table.denominator.bits() / 2));
+  for (std::size_t row = 0; row < table.size(); ++row) {
+    Ending::Row& added = ending.rows.emplace_back(Ending::Row{.weight = table.weights[row]});
+    for (const std::uint32_t place : places)
+      added.outputs.push_back(context.pool.value(table.keys[row][place]));
+  }
+  return ending;
+}
+
+std::vector<Reach> reach_of(const ir::Program& program, const ir::Analysis& analysis) {
+  std::vector<Reach> reach;
+  for (const std::optional<Growth>& growth : output_growth(program, analysis)) {
+    reach.push_back({analysis[program.body.yields[reach.size()]].range, growth});
+  }
+  return reach;
+}
+
+std::string count_of(std::size_t count, const char* thing) {
+  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
+}
+
+/// Each named variable that passes the test, once.
+template <class Test>
+std::string named_variables(const Story& story, const Test& test) {
+  constexpr std::size_t most = 4;
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < story.variables.size() && names.size() < most; ++i) {
+    const std::string& name = story.program.name(ir::Id(i));
+    if (!name.empty() && test(story.variables[i]) &&
+        std::find(names.begin(), names.end(), name) == names.end()) {
+      names.push_back(name);
+    }
+  }
+  return names.empty() ? "" : fmt::format(" ({})", list_in_words(names));
+}
+
+std::vector<std::string> explain(const Plan& plan, const Sizes& sizes, const Table& last,
+                                 const Leaks& leaks) {
+  const Story& story = plan.story;
+  const auto any = [&](const auto& test) {
+    return std::any_of(story.variables.begin(), story.variables.end(), test);
+  };
+  const auto is_moment = [](const Variable& variable) { return variable.is_moment; };
+  const auto merges = [](const Variable& variable) { return variable.classes.merges(); };
+  std::vector<std::string> sentences;
+  const std::string state = describe(sizes.columns, story);
+  sentences.push_back(fmt::format("It follows every outcome and merges equal states: at most {}{}{}.",
+                                  count_of(sizes.rows, "state"), state.empty() ? "" : " of ", state));
+  if (any(is_moment)) {
+    sentences.push_back(
+        fmt::format("Values that are only averaged{} stay out of the state; each state carries their means.",
+                    named_variables(story, is_moment)));
+  }
+  if (any(merges)) {
+    sentences.push_back(fmt::format("Values that every later test treats alike{} count as one.",
+                                    named_variables(story, merges)));
+  }
+  if (sizes.tables > 2) sentences.emplace_back("Independent parts are kept in separate tables.");
+  for (const auto& [line, states] : sizes.chains) {
+    sentences.push_back(fmt::format("The repetition on line {} is solved as a Markov chain of {}.", line,
+                                    count_of(states, "state")));
+  }
+  if (!leaks.lost.is_zero()) {
+    sentences.emplace_back("The states are endless, so the least likely runs are left out, and bounded.");
+  } else if (std::any_of(last.weights.begin(), last.weights.end(),
+                         [](const Weight& weight) { return weight.is_rounded() && weight.is_finite(); })) {
+    sentences.emplace_back(
+        "The fractions would be too long, so it uses floating point with proven error bounds.");
+  }
+  return sentences;
+}
+
+[[noreturn]] void fail_without_outcomes(const Leaks& leaks, Span question) {
+  if (leaks.cause && leaks.cause->is_loop) {
+    throw ModelError("this loop never ends: no run gets past it", leaks.cause->span);
+  }
+  throw ModelError("this condition can never hold: it removes the last outcome",
+                   leaks.cause ? leaks.cause->span : question);
+}
+
+Table run_plan(const Plan& plan, Machine& machine, Leaks& leaks) {
+  try {
+    return machine.run(plan.main, Table::certain({}, nullptr), leaks);
+  } catch (GaveUp& failure) {
+    const Sizes& sizes = machine.sizes();
+    if (const std::string state = describe(sizes.columns, plan.story); sizes.rows >= 1000 && !state.empty()) {
+      failure.reason += fmt::format(", with {} of {}", count_of(sizes.rows, "state"), state);
+    }
+    throw;
+  }
+}
+
+}  // namespace
+
+Attempt attempt(const ir::Query& query, const ir::Analysis& analysis, const Approach& approach,
+                Budget& budget) {
+  const Plan plan = make_plan(query, analysis, approach, budget);
+  Context context(budget, approach.horizon);
+  Machine machine(plan, context);
+  Leaks leaks;
+  const Table table = run_plan(plan, machine, leaks);
+  if (table.empty() && leaks.lost.is_zero()) fail_without_outcomes(leaks, query.span);
+
+  Attempt result;
+  Solution& solution = result.summary.solution;
+  const Weight known = total_of(table, plan.story) + leaks.never;
+  result.lost_bits = (leaks.lost.estimate() / (known.estimate() + leaks.lost.estimate())).log2();
+  const bool diverges =
+      !std::all_of(table.weights.begin(), table.weights.end(), std::mem_fn(&Weight::is_finite));
+  if (table.empty() || (context.is_estimate && result.lost_bits > -50)) {
+    solution.answer =
+        Answer::none("its states are endless, and too few runs stay among those that it could follow");
+  } else if (diverges && plan.story.may_hide_divergence) {
+    solution.answer = Answer::none("the series of its mean may not converge");
+  } else {
+    Ending ending = ending_of(table, leaks, plan, context);
+    ending.window = approach.window;
+    const std::vector<Reach> reach =
+        leaks.lost.is_zero() ? std::vector<Reach>() : reach_of(query.program, analysis);
+    result.summary = summarise(query, std::move(ending), reach, approach.options.rows);
+    solution.plan = explain(plan, machine.sizes(), table, leaks);
+  }
+  result.moments_failed = diverges && solution.rows.empty() && solution.answer.kind == Answer::Kind::None;
+  return result;
+}
+
+}  // namespace surely::exact::general

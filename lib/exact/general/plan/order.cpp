@@ -1,0 +1,268 @@
+/// The elimination order. Code that draws nothing cannot add rows, so it runs as soon as it can. That leaves
+/// the order of the draws, which is the best of the written order, the order in which results need them, and
+/// a local search from there, judged by the sizes of the tables that each might make.
+
+#include <numeric>
+#include <unordered_map>
+
+#include "exact/general/plan/demand.hpp"
+
+namespace surely::exact::general {
+namespace {
+
+using Order = std::vector<std::uint32_t>;
+
+struct BlockTraits {
+  bool draws = false;
+  bool observes = false;
+  bool fails = false;
+  bool hangs = false;
+
+  void add(const Story& story, const ir::Instruction& instruction) {
+    const ir::Op op = instruction.op;
+    const bool calls = op == ir::Op::Recursion || op == ir::Op::Call;
+    draws |= op == ir::Op::Draw || calls;
+    observes |= op == ir::Op::Observe || op == ir::Op::Weigh || calls;
+    hangs |= story.is_unbounded(instruction) || calls;
+    fails |= op != ir::Op::Observe && op != ir::Op::Loop && has_own_effect(story, instruction);
+    for (const ir::Block& block : instruction.blocks) {
+      for (const ir::Instruction& inner : block.instructions) add(story, inner);
+    }
+  }
+};
+
+/// Which instructions of a block must come before which. Nodes past the instructions only gather edges.
+class Precedence {
+ public:
+  /// Unless `strict`, an observation may move above code that might fail, which then runs on fewer rows.
+  Precedence(const Story& story, const ir::Block& block, bool strict) : count_(block.instructions.size()) {
+    nodes_.resize(count_);
+    std::optional<std::uint32_t> observations, failures, hang;
+    for (std::uint32_t i = 0; i < count_; ++i) {
+      const ir::Instruction& instruction = block.instructions[i];
+      for (const ir::Id id : story.reads(instruction)) add_read(story, i, id);
+      for (const ir::Id id : instruction.results) {
+        value_of_[id] = values_.size();
+        nodes_[i].writes.push_back(values_.size());
+        values_.push_back({bits_of(story, id), i});
+      }
+      BlockTraits traits;
+      traits.add(story, instruction);
+      nodes_[i].draws = traits.draws;
+      if (traits.draws) draws.push_back(i);
+      if (traits.fails || traits.hangs) link(observations, i);
+      if (strict && (traits.observes || traits.hangs)) link(failures, i);
+      if (traits.fails || traits.hangs || traits.observes) link(hang, i);
+      if (traits.observes) observations = gather(observations, i);
+      if (traits.fails) failures = gather(failures, i);
+      if (traits.hangs) hang = i;
+    }
+    constrains_failures = observations && failures;
+    for (const ir::Id id : block.yields) {
+      if (const auto found = value_of_.find(id); found != value_of_.end()) ++values_[found->second].readers;
+    }
+  }
+
+  struct Schedule {
+    Order instructions;
+    /// An estimate of the rows that it makes in all, and the most variables that it keeps at a draw.
+    double cost = 0;
+    std::size_t width = 0;
+  };
+
+  /// Runs each of `goals` in turn, after what it needs. Every draw must be among them or needed by them.
+  const Schedule& schedule(const Order& goals) {
+    schedule_.instructions.clear();
+    schedule_.cost = 0;
+    schedule_.width = live_ = 0;
+    live_bits_ = 0;
+    for (Datum& value : values_) {
+      value.readers_left = value.readers;
+      if (!value.writer) change_live(value, 1);
+    }
+    for (Node& node : nodes_) node.waiting = static_cast<int>(node.before.size());
+    for (std::uint32_t i = 0; i < nodes_.size(); ++i) {
+      if (nodes_[i].waiting == 0 && !nodes_[i].draws) run(i);
+    }
+    for (const std::uint32_t goal : goals) reach(goal);
+    return schedule_;
+  }
+
+  std::size_t size() const { return nodes_.size(); }
+  bool is_draw(std::uint32_t node) const { return nodes_[node].draws; }
+  /// The instructions that nothing waits for.
+  Order sinks() const {
+    Order found;
+    for (std::uint32_t i = 0; i < nodes_.size(); ++i) {
+      if (nodes_[i].after.empty()) found.push_back(i);
+    }
+    return found;
+  }
+
+  Order draws;
+  bool constrains_failures = false;
+
+ private:
+  struct Node {
+    Order before, after, reads, writes;
+    bool draws = false;
+    /// How many of `before` have yet to run; -1 once it has run itself.
+    int waiting = 0;
+  };
+  struct Datum {
+    double bits = 0;
+    std::optional<std::uint32_t> writer;
+    int readers = 0;
+    int readers_left = 0;
+  };
+
+  static double bits_of(const Story& story, ir::Id id) { return std::min(story[id].bits, 12.0); }
+
+  void add_read(const Story& story, std::uint32_t node, ir::Id id) {
+    const auto [entry, is_new] = value_of_.try_emplace(id, values_.size());
+    if (is_new) values_.push_back({bits_of(story, id)});
+    ++values_[entry->second].readers;
+    nodes_[node].reads.push_back(entry->second);
+    link(values_[entry->second].writer, node);
+  }
+
+  void link(std::optional<std::uint32_t> from, std::uint32_t to) {
+    if (!from) return;
+    nodes_[*from].after.push_back(to);
+    nodes_[to].before.push_back(*from);
+  }
+
+  std::uint32_t gather(std::optional<std::uint32_t> earlier, std::uint32_t node) {
+    if (!earlier) return node;
+    const std::uint32_t both = nodes_.size();
+    nodes_.emplace_back();
+    link(earlier, both);
+    link(node, both);
+    return both;
+  }
+
+  void change_live(const Datum& value, int change) {
+    live_bits_ += change * value.bits;
+    live_ += change;
+  }
+
+  void reach(std::uint32_t goal) {
+    for (path_.assign(1, goal); !path_.empty();) {
+      const Node& node = nodes_[path_.back()];
+      if (node.waiting > 0) {
+        path_.insert(path_.end(), node.before.rbegin(), node.before.rend());
+        continue;
+      }
+      if (node.waiting == 0) run(path_.back());
+      path_.pop_back();
+    }
+  }
+
+  /// Runs a node, and then all that draws nothing and has become ready.
+  void run(std::uint32_t first) {
+    for (ready_.assign(1, first); !ready_.empty();) {
+      const std::uint32_t number = ready_.back();
+      ready_.pop_back();
+      Node& node = nodes_[number];
+      node.waiting = -1;
+      if (number < count_) schedule_.instructions.push_back(number);
+      for (const std::uint32_t value : node.writes) {
+        if (values_[value].readers > 0) change_live(values_[value], 1);
+      }
+      if (node.draws) {
+        schedule_.cost += std::exp2(std::min(live_bits_, 900.0)) + std::max(0.0, live_bits_ - 900) * 0x1p900;
+        schedule_.width = std::max(schedule_.width, live_);
+      }
+      for (const std::uint32_t value : node.reads) {
+        if (--values_[value].readers_left == 0) change_live(values_[value], -1);
+      }
+      for (const std::uint32_t next : node.after) {
+        if (--nodes_[next].waiting == 0 && !nodes_[next].draws) ready_.push_back(next);
+      }
+    }
+  }
+
+  std::uint32_t count_;
+  std::vector<Node> nodes_;
+  std::vector<Datum> values_;
+  std::unordered_map<ir::Id, std::uint32_t> value_of_;
+  Schedule schedule_;
+  Order path_, ready_;
+  double live_bits_ = 0;
+  std::size_t live_ = 0;
+};
+
+using Schedule = Precedence::Schedule;
+
+/// Moves one draw at a time to another place, and keeps the moves that do no harm. It spends a fraction of
+/// what the best order so far is expected to cost.
+void improve(Precedence& graph, Schedule& best, Budget& budget) {
+  constexpr double most_work = 4e7;
+  constexpr double work_per_row = 3;
+  const std::size_t work = 25 * graph.size();
+  std::uint64_t state = 1;
+  const auto pick = [&] {
+    state = state * 6364136223846793005 + 1442695040888963407;
+    return static_cast<std::ptrdiff_t>((state >> 33) % graph.draws.size());
+  };
+  Order goals;
+  double spent = 0;
+  for (std::size_t failures = 0; failures < 30 * graph.draws.size(); ++failures) {
+    spent += static_cast<double>(work);
+    if (best.width <= 4 || spent > std::min(most_work, best.cost * work_per_row)) return;
+    budget.spend(work);
+    goals = best.instructions;
+    std::erase_if(goals, [&](std::uint32_t node) { return !graph.is_draw(node); });
+    const auto from = goals.begin() + pick();
+    const std::uint32_t moved = *from;
+    goals.erase(from);
+    goals.insert(goals.begin() + pick(), moved);
+    const Schedule& tried = graph.schedule(goals);
+    if (tried.cost < 0.99 * best.cost) failures = 0;
+    if (tried.cost <= best.cost) best = tried;
+  }
+}
+
+Schedule best_schedule(Precedence& graph, Budget& budget) {
+  Schedule best = graph.schedule(graph.draws);
+  if (graph.draws.size() > 2 && best.width > 2) {
+    const Schedule& on_demand = graph.schedule(graph.sinks());
+    if (on_demand.cost < best.cost) best = on_demand;
+    improve(graph, best, budget);
+  }
+  // Between two draws, keep the written order.
+  const auto is_draw = [&](std::uint32_t node) { return graph.is_draw(node); };
+  for (auto start = best.instructions.begin(); start != best.instructions.end();) {
+    const auto end = std::find_if(start, best.instructions.end(), is_draw);
+    std::sort(start, end);
+    start = end == best.instructions.end() ? end : end + 1;
+  }
+  return best;
+}
+
+void order_block(const Story& story, ir::Block& block, Budget& budget) {
+  constexpr double costly = 1e6;
+  bool draws = false;
+  for (ir::Instruction& instruction : block.instructions) {
+    for (ir::Block& inner : instruction.blocks) order_block(story, inner, budget);
+    draws |= instruction.op != ir::Op::Apply;
+  }
+  if (!draws || block.instructions.size() < 3) return;
+  budget.spend(400 * block.instructions.size());
+  Precedence strict(story, block, true);
+  Schedule best = best_schedule(strict, budget);
+  if (best.cost > costly && strict.constrains_failures) {
+    Precedence relaxed(story, block, false);
+    if (Schedule other = best_schedule(relaxed, budget); 8 * other.cost < best.cost) best = std::move(other);
+  }
+  std::vector<ir::Instruction> ordered;
+  ordered.reserve(block.instructions.size());
+  for (const std::uint32_t i : best.instructions) ordered.push_back(std::move(block.instructions[i]));
+  block.instructions = std::move(ordered);
+}
+
+}  // namespace
+
+void choose_order(Story& story, Budget& budget) { order_block(story, story.program.body, budget); }
+
+}  // namespace surely::exact::general

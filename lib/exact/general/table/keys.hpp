@@ -1,0 +1,112 @@
+#pragma once
+/// States as flat rows of machine words, and the hash table that tells them apart.
+
+#include <algorithm>
+
+#include "value/value.hpp"
+
+namespace surely::exact::general {
+
+/// A value in one word: a short int or a bool itself, anything else as its number in a Pool. Equal values
+/// have equal words.
+using Word = std::int64_t;
+
+constexpr Word int_word(std::int64_t value) { return value * 4; }
+constexpr Word bool_word(bool value) { return value ? 5 : 1; }
+/// Of the word of a short int or a bool.
+constexpr std::int64_t number_in(Word word) { return word >> 2; }
+
+/// Numbers the distinct rows of one width, in order of first appearance.
+class Keys {
+ public:
+  Keys() = default;
+  explicit Keys(std::size_t width) : width_(width) {}
+
+  std::size_t size() const { return size_; }
+  std::size_t width() const { return width_; }
+  const Word* operator[](std::size_t row) const { return words_.data() + row * width_; }
+
+  /// The number of the row, which is the former size() if it is new. `key` must not point into this.
+  std::size_t add(const Word* key) {
+    if (size_ >= scanned && 2 * size_ >= slots_.size()) grow();
+    if (slots_.empty()) {
+      const std::size_t row = scan(key);
+      return row < size_ ? row : append(key);
+    }
+    std::uint32_t& slot = slots_[slot_of(key)];
+    if (slot == 0) slot = append(key) + 1;
+    return slot - 1;
+  }
+  /// The number of the row, or size() if there is none.
+  std::size_t find(const Word* key) const {
+    if (slots_.empty()) return scan(key);
+    const std::uint32_t slot = slots_[slot_of(key)];
+    return slot == 0 ? size_ : slot - 1;
+  }
+  void clear();
+
+ private:
+  /// So few rows are searched one by one.
+  static constexpr std::size_t scanned = 6;
+
+  bool matches(std::size_t row, const Word* key) const {
+    const Word* const words = (*this)[row];
+    for (std::size_t i = 0; i < width_; ++i) {
+      if (words[i] != key[i]) return false;
+    }
+    return true;
+  }
+  std::size_t scan(const Word* key) const {
+    std::size_t row = 0;
+    while (row < size_ && !matches(row, key)) ++row;
+    return row;
+  }
+  std::size_t slot_of(const Word* key) const {
+    std::uint64_t hash = 0;
+    for (std::size_t i = 0; i < width_; ++i) hash = (hash ^ (hash >> 29) ^ key[i]) * 0x9e3779b97f4a7c15;
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t slot = (hash >> 32) & mask;
+    while (slots_[slot] != 0 && !matches(slots_[slot] - 1, key)) slot = (slot + 1) & mask;
+    return slot;
+  }
+  std::size_t append(const Word* key) {
+    words_.insert(words_.end(), key, key + width_);
+    return size_++;
+  }
+  void grow();
+
+  std::size_t width_ = 0;
+  std::size_t size_ = 0;
+  std::vector<Word> words_;
+  std::vector<std::uint32_t> slots_;
+};
+
+/// Turns values into words and back.
+class Pool {
+ public:
+  Word word(const Value& value) {
+    if (!value.is_small() || value.small() >= longest || value.small() <= -longest) return pooled(value);
+    return int_word(value.small()) + (value.is(Kind::Bool) ? 1 : 0);
+  }
+  Value value(Word word) const {
+    if ((word & 2) != 0) return values_[number_in(word)];
+    return (word & 1) != 0 ? Value::boolean(number_in(word) != 0) : Value::integer(number_in(word));
+  }
+  /// Roughly the memory that it holds.
+  std::size_t bytes() const { return bytes_; }
+
+ private:
+  static constexpr std::int64_t longest = std::int64_t{1} << 60;
+
+  Word pooled(const Value& value);
+
+  std::vector<Value> values_;
+  /// Pairs of a hash and a count of the earlier values with that hash, in the order of `values_`.
+  Keys hashes_{2};
+  std::size_t bytes_ = 0;
+};
+
+/// Roughly the machine words in a value, not counting what its elements hold.
+std::size_t words_in(const Value& value);
+
+}  // namespace surely::exact::general

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "exact/general/table/keys.hpp"
+#include "exact/general/table/weight.hpp"
+#include "ir/program.hpp"
+
+namespace surely::exact::general {
+
+using Ids = std::vector<ir::Id>;
+/// Places of columns in a row.
+using Places = std::vector<std::uint32_t>;
+
+inline bool contains(const Ids& ids, ir::Id id) { return std::find(ids.begin(), ids.end(), id) != ids.end(); }
+
+/// Copies the words at `places` to the start of `target`.
+inline void gather(const Word* row, const Places& places, Word* target) {
+  for (const std::uint32_t place : places) *target++ = row[place];
+}
+
+/// Distinct states, each with a weight. A row's true weight is its own over the table's denominator, so that
+/// merging rows takes no gcd.
+struct Table {
+  Ids columns;
+  Keys keys;
+  std::vector<Weight> weights;
+  Integer denominator = 1;
+  /// Whether round() has been called. The denominator then stays 1.
+  bool is_rounded = false;
+
+  explicit Table(Ids names = {}) : columns(std::move(names)), keys(columns.size()) {}
+  /// One row, of weight 1.
+  static Table certain(Ids names, const Word* key);
+
+  std::size_t size() const { return weights.size(); }
+  bool empty() const { return weights.empty(); }
+  std::uint32_t place_of(ir::Id column) const;
+  Places places_of(const Ids& names) const;
+
+  /// The weight of a state, which starts at zero.
+  Weight& operator[](const Word* key) {
+    const std::size_t row = keys.add(key);
+    return row < weights.size() ? weights[row] : weights.emplace_back();
+  }
+  /// What to multiply a weight over `divisor` by before adding it here. Enlarges the denominator if need be.
+  Weight factor_for(const Integer& divisor);
+  /// Adds the rows of a table that has at least these columns, in any order.
+  void add(const Table& other);
+  /// Divides every true weight by `divisor`.
+  void divide(const Integer& divisor);
+  /// Makes fractions whole, by enlarging the denominator.
+  void clear_fractions();
+  /// Cancels what the denominator has in common with all the weights.
+  void cancel();
+  /// Turns the weights into enclosures.
+  void round();
+  void clear();
+};
+
+/// The weight that left the table on the way.
+struct Leaks {
+  /// What last ended some runs for good.
+  struct Cause {
+    Span span;
+    bool is_loop = false;
+  };
+
+  /// Of the runs that never end.
+  Weight never;
+  /// Of the runs that were not followed, in an endless state space.
+  Weight lost;
+  std::optional<Cause> cause;
+
+  bool has_weight() const { return !never.is_zero() || !lost.is_zero(); }
+  bool any() const { return cause || has_weight(); }
+  /// Adds the leaks of other runs through the same code, which have the weight `share`.
+  void add(const Leaks& other, const Weight& share = 1);
+  /// Adds the leaks of the code that follows.
+  void add_later(const Leaks& other, const Weight& share = 1);
+};
+
+}  // namespace surely::exact::general

@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "report/plot.hpp"
 #include "sources.hpp"
 #include "work.hpp"
 
@@ -8,6 +9,7 @@ int run(Request& request) {
   const driver::Source source = only_model(request);
   const compare::RunResult result = driver::run(source, Work(request).options);
   tell(report::error_message(result, style_for(stderr)));
+  if (request.plot && !result.error) request.plot->write(report::plot(result));
   print(report::of_run(result, request.style));
   return conclude(request, {&result, 1});
 }

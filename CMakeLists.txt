@@ -13,14 +13,19 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
+include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/stage.cmake)
 
-foreach(stage diagnostic number value syntax ir lower exact sample compare report driver)
+foreach(stage diagnostic number value syntax ir lower exact sample compare report driver surely)
   add_subdirectory(lib/${stage})
 endforeach()
 add_subdirectory(scenarios)
-add_subdirectory(app)
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(app)
+  include(cmake/package.cmake)
+endif()
 
 if(SURELY_TESTS)
   enable_testing()

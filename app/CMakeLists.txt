@@ -1,3 +1,5 @@
+find_package(CLI11 REQUIRED)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(surely_app ${sources})
 set_target_properties(surely_app PROPERTIES OUTPUT_NAME surely RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -23,6 +23,14 @@ endfunction()
 foreach(stage number value syntax ir lower exact sample)
   surely_tests(${stage} surely_${stage})
 endforeach()
-foreach(folder compare report driver agreement)
+foreach(folder compare report driver agreement models)
   surely_tests(${folder} surely_driver nlohmann_json::nlohmann_json)
 endforeach()
+
+# These drive the built program, as a user would.
+surely_tests(app surely::surely nlohmann_json::nlohmann_json)
+add_dependencies(test_app surely_app)
+target_compile_definitions(test_app PRIVATE SURELY_PROGRAM_DIR="$<TARGET_FILE_DIR:surely_app>")
+
+add_test(NAME package COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSOURCE=${PROJECT_SOURCE_DIR}
+  -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}" -P ${CMAKE_CURRENT_SOURCE_DIR}/package.cmake)

@@ -1,0 +1,5 @@
+surely_stage(api STAGES driver)
+target_include_directories(surely_api INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(surely_api INTERFACE cxx_std_20)
+set_target_properties(surely_api PROPERTIES EXPORT_NAME surely)
+add_library(surely::surely ALIAS surely_api)

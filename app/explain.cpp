@@ -14,7 +14,7 @@ int explain(Request& request) {
   }
   const report::Explanation explanation = driver::explain(source, Work(request).options);
   if (explanation.result.error) {
-    tell(report::error_message(explanation.result, style_for(stderr)));
+    tell_mistake(request, explanation.result);
     return 2;
   }
   print(report::of_explanation(explanation, request.style));

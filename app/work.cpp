@@ -39,6 +39,17 @@ Work::Work(const Request& request) : options(request.options) {
 
 Work::~Work() { std::signal(SIGINT, SIG_DFL); }
 
+void tell_mistake(const Request& request, const compare::RunResult& result) {
+  if (!result.error) return;
+  compare::RunResult mistake = result;
+  const std::vector<std::string>& claims = request.options.claims;
+  if (result.error->span && std::find(claims.begin(), claims.end(), result.error->source_line) != claims.end()) {
+    mistake.model = "--claim";
+    mistake.error->span.line = 1;
+  }
+  tell(report::error_message(mistake, style_for(stderr)));
+}
+
 int conclude(const Request& request, std::span<const compare::RunResult> results) {
   if (request.junit) request.junit->write(report::junit(results));
   int status = 0;

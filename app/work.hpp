@@ -17,6 +17,9 @@ class Work {
   ProgressBar progress;
 };
 
+/// Shows the mistake in a run, if it has one, on standard error.
+void tell_mistake(const Request& request, const compare::RunResult& result);
+
 /// Writes the JUnit report if one was asked for, and returns the exit status.
 int conclude(const Request& request, std::span<const compare::RunResult> results);
 

@@ -6,76 +6,37 @@
 #include <cmath>
 #include <limits>
 
+#include "number/decimal.hpp"
+
 namespace surely::report {
 namespace {
-
-/// Places the point in d.ddd × 10^exponent. Whole numbers are written out if all their digits are known.
-std::string place_point(std::string digits, std::int64_t exponent) {
-  const auto known = static_cast<std::int64_t>(digits.size());
-  digits.erase(digits.find_last_not_of('0') + 1);
-  if (exponent < -4 || exponent >= known) {
-    if (digits.size() > 1) digits.insert(1, ".");
-    return fmt::format("{}e{}", digits, exponent);
-  }
-  if (exponent < 0) return "0." + std::string(-exponent - 1, '0') + digits;
-  const auto whole = static_cast<std::size_t>(exponent + 1);
-  return digits.size() > whole ? digits.insert(whole, ".") : digits.append(whole - digits.size(), '0');
-}
-
-Integer round_positive(const Integer& numerator, const Integer& denominator, Rounding rounding) {
-  if (rounding == Rounding::Down) return floor_divide(numerator, denominator);
-  if (rounding == Rounding::Up) return -floor_divide(-numerator, denominator);
-  return floor_divide(numerator * 2 + denominator, denominator * 2);
-}
-
-/// For a number that no double comes near.
-std::string scientific(const Ball& value, int digits) {
-  const int sign = value.is_finite() ? value.sign().value_or(0) : 0;
-  if (sign == 0) return "0";
-  const Ball logarithm = evaluate(Function::Log, value * sign) / evaluate(Function::Log, Ball(10));
-  const double exponent = std::floor(logarithm.to_double());
-  const double leading = std::pow(10, (logarithm - Ball(Rational::from_double(exponent))).to_double());
-  const std::string text = decimal(Rational::from_double(leading * sign), std::max(digits, 2));
-  if (text == "10" || text == "-10") return fmt::format("{}e{:.0f}", sign, exponent + 1);
-  return fmt::format("{}e{:.0f}", text, exponent);
-}
 
 int leading_place(double value) { return static_cast<int>(std::floor(std::log10(std::abs(value)))); }
 
 }  // namespace
 
 std::string decimal(const Rational& value, int digits, Rounding rounding) {
-  if (value.is_zero()) return "0";
-  if (value.sign() < 0) {
-    const Rounding mirrored = rounding == Rounding::Down ? Rounding::Up : Rounding::Down;
-    return "-" + decimal(-value, digits, rounding == Rounding::Nearest ? rounding : mirrored);
-  }
-  const double bits =
-      static_cast<double>(value.numerator().bits()) - static_cast<double>(value.denominator().bits());
-  if (std::abs(bits) > 1e5) return scientific(Ball(value), digits);
-  // This starts at or below the true exponent.
-  for (auto exponent = static_cast<std::int64_t>(std::floor((bits - 1) * std::log10(2)));; ++exponent) {
-    const std::int64_t shift = digits - 1 - exponent;
-    const Integer scale = pow(Integer(10), static_cast<std::uint64_t>(std::abs(shift)));
-    const std::string text =
-        (shift >= 0 ? round_positive(value.numerator() * scale, value.denominator(), rounding)
-                    : round_positive(value.numerator(), value.denominator() * scale, rounding))
-            .to_string();
-    if (text.size() <= static_cast<std::size_t>(digits)) return place_point(text, exponent);
+  const int outward = rounding == Rounding::Up ? 1 : -1;
+  // Each step is at most one in the last digit.
+  const Rational step = abs(value) * pow(Rational(10), -digits) * outward;
+  for (Rational moved = value;; moved += step) {
+    std::string text = to_decimal(moved, digits);
+    const std::optional<Rational> written = Rational::parse(text);
+    if (!written || (*written - value).sign() != -outward) return text;
   }
 }
 
 std::string decimal(const Value& number, int digits) {
-  if (number.is_rational()) return decimal(number.to_rational(), digits);
+  if (number.is_rational()) return to_decimal(number.to_rational(), digits);
   const double near = number.to_double();
-  if (std::isnormal(near)) return decimal(Rational::from_double(near), digits);
+  if (std::isnormal(near)) return to_decimal(Rational::from_double(near), digits);
   if (number.is(Kind::Real)) return fmt::format("{:.{}g}", near, digits);
-  return scientific(number.to_formula().to_ball(4096), digits);
+  const Ball ball = number.to_formula().to_ball(4096);
+  return ball.sign() ? to_decimal(ball, digits) : "0";
 }
 
 double to_double(const Rational& value, Rounding rounding) {
   const double near = value.to_double();
-  if (rounding == Rounding::Nearest) return near;
   const double outward = (rounding == Rounding::Up ? 1 : -1) * std::numeric_limits<double>::infinity();
   if (!std::isfinite(near)) return std::nextafter(near, outward);
   const Rational gap = Rational::from_double(near) - value;

@@ -5,11 +5,11 @@
 
 namespace surely::report {
 
-enum class Rounding : std::uint8_t { Nearest, Down, Up };
+enum class Rounding : std::uint8_t { Down, Up };
 
-/// To at most this many significant digits: "0.25", "1.60694e60".
-std::string decimal(const Rational& value, int digits, Rounding rounding = Rounding::Nearest);
-/// Of any number; a formula is taken at its check values.
+/// A bound, to at most this many significant digits.
+std::string decimal(const Rational& value, int digits, Rounding rounding);
+/// Any number, to the nearest. A formula is taken at its check values.
 std::string decimal(const Value& number, int digits);
 /// The nearest double on that side.
 double to_double(const Rational& value, Rounding rounding);

@@ -39,8 +39,10 @@ void add_answer(Document& document, const compare::QuestionResult& question, con
 
 void Document::add(const std::string& block) { body_.append(body_.empty() ? "" : "\n").append(block); }
 
-void Document::title(std::string_view text) {
-  add(is_latex_ ? "\\section*{" + escape_latex(text) + "}\n" : "## " + escape_markdown(text) + '\n');
+void Document::introduce(const compare::RunResult& result) {
+  add(is_latex_ ? "\\section*{" + escape_latex(result.model) + "}\n" : "## " + escape_markdown(result.model) + '\n');
+  paragraph(result.description);
+  paragraph(describe_parameters(result));
 }
 
 void Document::heading(std::string_view text) {
@@ -71,9 +73,7 @@ std::string Document::finish() const {
 
 std::string run_as_document(const compare::RunResult& result, const Style& style) {
   Document document(style);
-  document.title(result.model);
-  document.paragraph(result.description);
-  document.paragraph(describe_parameters(result));
+  document.introduce(result);
   if (result.error) document.paragraph("Error: " + result.error->message);
   for (const auto& question : result.questions) {
     document.heading(title_of(question));
@@ -86,7 +86,7 @@ std::string run_as_document(const compare::RunResult& result, const Style& style
     claims.rows.push_back({{claim.text}, {describe(claim)}, {claim.hint}});
   if (!claims.rows.empty()) document.heading("Claims");
   document.table(std::move(claims));
-  if (result.stopped) document.paragraph("Stopped early: this is what was known by then.");
+  if (result.stopped) document.paragraph(stopped_early);
   return document.finish();
 }
 

@@ -9,7 +9,8 @@ class Document {
  public:
   explicit Document(const Style& style) : is_latex_(style.format == Format::Latex) {}
 
-  void title(std::string_view text);
+  /// The model's name, description and parameters.
+ void introduce(const compare::RunResult& result);
   void heading(std::string_view text);
   /// Nothing is written for empty text. A formula follows the text.
   void paragraph(std::string_view text, std::string_view formula = "");

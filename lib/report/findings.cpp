@@ -19,7 +19,8 @@ int status_of(const compare::QuestionResult& question) {
 }
 
 int status_of(const compare::ClaimResult& claim) {
-  return claim.verdict == compare::Verdict::False ? 1 : claim.verdict == compare::Verdict::Undecided ? 3 : 0;
+  if (claim.verdict == compare::Verdict::False || claim.engines_disagree) return 1;
+ return claim.verdict == compare::Verdict::Undecided ? 3 : 0;
 }
 
 void add_count(std::string& text, std::ptrdiff_t count, const char* one, const char* many) {

@@ -33,15 +33,6 @@ std::string labelled(const char* label, const std::string& value, const std::str
   return start + wrap(shown, label_width, style.width) + paint(aside, Colour::Faint, style.colour) + '\n';
 }
 
-std::string verdict_line(Colour colour, const std::string& text, const Style& style) {
-  const std::string line = fmt::format("{} {}", mark_of(colour), wrap(printable(text), 4, style.width));
-  return "  " + paint(line, colour, style.colour) + '\n';
-}
-
-std::string heading_line(const std::string& text, const Style& style) {
-  return paint(wrap(printable(text), 4, style.width), Colour::Bold, style.colour) + '\n';
-}
-
 std::string describe_trials(const compare::QuestionResult& question) {
   const auto trials = static_cast<double>(question.trials);
   const std::string all = count_of(trials, "trial");
@@ -140,6 +131,15 @@ std::string claim_lines(const compare::ClaimResult& claim, const Style& style) {
 
 }  // namespace
 
+std::string verdict_line(Colour colour, const std::string& text, const Style& style) {
+  const std::string line = fmt::format("{} {}", mark_of(colour), wrap(printable(text), 4, style.width));
+  return "  " + paint(line, colour, style.colour) + '\n';
+}
+
+std::string heading_line(const std::string& text, const Style& style) {
+  return paint(wrap(printable(text), 4, style.width), Colour::Bold, style.colour) + '\n';
+}
+
 std::string introduction(const compare::RunResult& result, const Style& style) {
   std::string text, paragraph = result.description;
   std::replace(paragraph.begin(), paragraph.end(), '\n', ' ');
@@ -157,7 +157,7 @@ std::string run_as_text(const compare::RunResult& result, const Style& style) {
   for (const auto& question : result.questions) add(question_lines(question, style));
   for (const auto& claim : result.claims) add(claim_lines(claim, style));
   if (result.stopped)
-    add(paint("Stopped early: this is what was known by then.", Colour::Yellow, style.colour) + '\n');
+    add(paint(stopped_early, Colour::Yellow, style.colour) + '\n');
   return text;
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "number/decimal.hpp"
+#include "number/symbols.hpp"
 #include "report/decimal.hpp"
 
 namespace surely::report {
@@ -39,9 +41,9 @@ Reading read_exact(const Value& value, const Style& style, int digits, std::size
 Reading read_digits(const exact::Answer& answer, int digits) {
   const Rational middle = central_value(answer)->to_rational(), radius = *answer.high - middle;
   const std::string bound = answer.proven ? "proven to within " : "estimated to within ";
-  if (radius.is_zero()) return {.decimal = decimal(middle, digits)};
+  if (radius.is_zero()) return {.decimal = to_decimal(middle, digits)};
   const double sure = std::log10(abs(middle / radius).to_double());
-  return {.decimal = sure < 0 ? "0" : decimal(middle, static_cast<int>(std::clamp<double>(sure, 1, digits))),
+  return {.decimal = sure < 0 ? "0" : to_decimal(middle, static_cast<int>(std::clamp<double>(sure, 1, digits))),
           .note = bound + decimal(radius, 1, Rounding::Up)};
 }
 
@@ -121,7 +123,7 @@ const char* mark_of(Colour colour) {
 }
 
 std::string exact_text(const Value& value, const Style& style) {
-  (void)style;
+  if (style.paths && value.is(Kind::Formula)) return to_paths(value.to_formula());
   return value.is(Kind::Bool) ? std::to_string(value.small()) : to_string(value);
 }
 

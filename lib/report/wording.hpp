@@ -46,6 +46,7 @@ std::string describe(const compare::QuestionResult& question);
 /// "false: 50.49 is too high by 0.224158, and 252σ from the sample".
 std::string describe(const compare::ClaimResult& claim);
 
+inline constexpr const char* stopped_early = "Stopped early: this is what was known by then.";
 /// The name of the row for all the outcomes that have none.
 inline constexpr const char* rest_outcome = "(the rest)";
 bool has_exact_rows(const compare::QuestionResult& question);

@@ -148,7 +148,8 @@ std::string notice(const std::string& title, const std::string& text) {
   return panel_title(title) + label_at({panel_width / 2, panel_height / 2}, "middle", text, 80, R"( font-size="15")");
 }
 
-std::string picture(const std::string& title, std::span<const std::string> panels) {
+std::string picture(const std::string& title, std::vector<std::string> panels) {
+  if (panels.empty()) panels.push_back(notice(title, "There is no 'ask' to draw."));
   std::string text = fmt::format(
       R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"
       "font-family=\"sans-serif\" font-size=\"12\" fill=\"#222\">\n<title>{2}</title>\n"

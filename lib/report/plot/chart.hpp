@@ -61,7 +61,7 @@ class Chart {
 /// A panel that has only words.
 std::string notice(const std::string& title, const std::string& text);
 /// A whole SVG file, with the panels one below another.
-std::string picture(const std::string& title, std::span<const std::string> panels);
+std::string picture(const std::string& title, std::vector<std::string> panels);
 inline constexpr std::size_t most_panels = 6;
 
 }  // namespace surely::report

@@ -109,7 +109,6 @@ std::string plot(const compare::RunResult& result) {
   for (const auto& question : result.questions) {
     if (panels.size() < most_panels) panels.push_back(question_panel(question));
   }
-  if (panels.empty()) panels.push_back(notice(result.model, "There is no 'ask' to draw."));
   return picture(result.model, panels);
 }
 

@@ -43,7 +43,8 @@ void tell_mistake(const Request& request, const compare::RunResult& result) {
   if (!result.error) return;
   compare::RunResult mistake = result;
   const std::vector<std::string>& claims = request.options.claims;
-  if (result.error->span && std::find(claims.begin(), claims.end(), result.error->source_line) != claims.end()) {
+  if (result.error->span &&
+      std::find(claims.begin(), claims.end(), result.error->source_line) != claims.end()) {
     mistake.model = "--claim";
     mistake.error->span.line = 1;
   }

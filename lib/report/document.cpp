@@ -40,7 +40,8 @@ void add_answer(Document& document, const compare::QuestionResult& question, con
 void Document::add(const std::string& block) { body_.append(body_.empty() ? "" : "\n").append(block); }
 
 void Document::introduce(const compare::RunResult& result) {
-  add(is_latex_ ? "\\section*{" + escape_latex(result.model) + "}\n" : "## " + escape_markdown(result.model) + '\n');
+  add(is_latex_ ? "\\section*{" + escape_latex(result.model) + "}\n"
+                : "## " + escape_markdown(result.model) + '\n');
   paragraph(result.description);
   paragraph(describe_parameters(result));
 }

@@ -10,7 +10,7 @@ class Document {
   explicit Document(const Style& style) : is_latex_(style.format == Format::Latex) {}
 
   /// The model's name, description and parameters.
- void introduce(const compare::RunResult& result);
+  void introduce(const compare::RunResult& result);
   void heading(std::string_view text);
   /// Nothing is written for empty text. A formula follows the text.
   void paragraph(std::string_view text, std::string_view formula = "");

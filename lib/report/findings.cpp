@@ -20,7 +20,7 @@ int status_of(const compare::QuestionResult& question) {
 
 int status_of(const compare::ClaimResult& claim) {
   if (claim.verdict == compare::Verdict::False || claim.engines_disagree) return 1;
- return claim.verdict == compare::Verdict::Undecided ? 3 : 0;
+  return claim.verdict == compare::Verdict::Undecided ? 3 : 0;
 }
 
 void add_count(std::string& text, std::ptrdiff_t count, const char* one, const char* many) {

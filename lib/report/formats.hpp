@@ -15,7 +15,8 @@ std::string verdict_line(Colour colour, const std::string& text, const Style& st
 
 std::string run_as_json(const compare::RunResult& result, const Style& style);
 /// A sweep's guess is added to its question in every run.
-std::string runs_as_json(std::span<const compare::RunResult> results, const Style& style, std::span<const compare::SweepResult::Guess> guesses = {});
+std::string runs_as_json(std::span<const compare::RunResult> results, const Style& style,
+                         std::span<const compare::SweepResult::Guess> guesses = {});
 
 /// A line for each number and claim. The `swept` parameters get columns of their own.
 std::string runs_as_csv(std::span<const compare::RunResult> results, const Style& style,

@@ -142,7 +142,8 @@ std::string run_as_json(const compare::RunResult& result, const Style& style) {
   return dump(run_json(result, style));
 }
 
-std::string runs_as_json(std::span<const compare::RunResult> results, const Style& style, std::span<const compare::SweepResult::Guess> guesses) {
+std::string runs_as_json(std::span<const compare::RunResult> results, const Style& style,
+                         std::span<const compare::SweepResult::Guess> guesses) {
   Json all = Json::array();
   for (const compare::RunResult& result : results) {
     for (Json& question : all.emplace_back(run_json(result, style))["questions"]) {

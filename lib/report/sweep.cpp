@@ -45,7 +45,8 @@ Grid sweep_grid(const SweepResult& sweep, std::size_t index, const Style& style,
   grid.headings.emplace_back("claims");
   for (const compare::RunResult& run : sweep.runs) {
     Cell verdicts;
-    for (const auto& claim : run.claims) verdicts.text += (verdicts.text.empty() ? "" : ", ") + std::string(name(claim.verdict));
+    for (const auto& claim : run.claims)
+      verdicts.text += (verdicts.text.empty() ? "" : ", ") + std::string(name(claim.verdict));
     std::vector<compare::QuestionResult::Row> rows(1);
     if (index < run.questions.size()) {
       const auto& question = run.questions[index];
@@ -70,14 +71,19 @@ template <typename Item, typename Verdict>
 Remark worst_remark(const SweepResult& sweep, std::vector<Item> compare::RunResult::*items, std::size_t index,
                     Verdict Item::*verdict, std::initializer_list<Verdict> worst_first) {
   for (const Verdict wanted : worst_first) {
-    const auto has_it = [&](const auto& run) { return index < (run.*items).size() && (run.*items)[index].*verdict == wanted; };
+    const auto has_it = [&](const auto& run) {
+      return index < (run.*items).size() && (run.*items)[index].*verdict == wanted;
+    };
     const auto first = std::find_if(sweep.runs.begin(), sweep.runs.end(), has_it);
     if (first == sweep.runs.end()) continue;
     const std::size_t count = std::count_if(first, sweep.runs.end(), has_it);
-    const std::string values = count_of(sweep.runs.size(), "value"), full = describe(((*first).*items)[index]);
+    const std::string values = count_of(sweep.runs.size(), "value"),
+                      full = describe(((*first).*items)[index]);
     const std::size_t colon = std::min(full.find(':'), full.size());
-    std::string text = full.substr(0, colon) + (count == sweep.runs.size() ? " at all " : fmt::format(" at {} of ", count)) + values;
-    if (colour_of(wanted) != Colour::Green) text += ", first at " + describe_point(sweep, *first) + full.substr(colon);
+    std::string text = full.substr(0, colon) +
+                       (count == sweep.runs.size() ? " at all " : fmt::format(" at {} of ", count)) + values;
+    if (colour_of(wanted) != Colour::Green)
+      text += ", first at " + describe_point(sweep, *first) + full.substr(colon);
     return {colour_of(wanted), text};
   }
   return {};
@@ -87,28 +93,34 @@ Section question_section(const SweepResult& sweep, std::size_t index, const Styl
   using enum compare::Agreement;
   const compare::QuestionResult& question = typical_run(sweep)->questions[index];
   Section section{title_of(question), sweep_grid(sweep, index, style, 40)};
-  if (style.format == Format::Text && section.grid.width() > style.width) section.grid = sweep_grid(sweep, index, style, 19);
+  if (style.format == Format::Text && section.grid.width() > style.width)
+    section.grid = sweep_grid(sweep, index, style, 19);
   if (question.trials > 0 || !is_answered(question)) {
     section.remarks.push_back(worst_remark(sweep, &compare::RunResult::questions, index,
-                                           &compare::QuestionResult::agreement, {Disagree, Unchecked, Agree}));
+                                           &compare::QuestionResult::agreement,
+                                           {Disagree, Unchecked, Agree}));
   }
   for (const auto& [name, formula, note] : sweep.guesses) {
     if (name != question.name) continue;
     if (!formula.empty()) section.remarks.push_back({.text = "A guess, not a proof: ", .formula = formula});
-    section.remarks.push_back({Colour::Faint, formula.empty() ? "No formula was found: " + note : "(" + note + ")"});
+    section.remarks.push_back(
+        {Colour::Faint, formula.empty() ? "No formula was found: " + note : "(" + note + ")"});
     break;
   }
   return section;
 }
 
-std::vector<Section> sections_of(const SweepResult& sweep, const compare::RunResult& typical, const Style& style) {
+std::vector<Section> sections_of(const SweepResult& sweep, const compare::RunResult& typical,
+                                 const Style& style) {
   using enum compare::Verdict;
   std::vector<Section> sections;
-  for (std::size_t i = 0; i < typical.questions.size(); ++i) sections.push_back(question_section(sweep, i, style));
+  for (std::size_t i = 0; i < typical.questions.size(); ++i)
+    sections.push_back(question_section(sweep, i, style));
   for (std::size_t i = 0; i < typical.claims.size(); ++i) {
-    sections.push_back({.title = "claim  " + typical.claims[i].text,
-                        .remarks = {worst_remark(sweep, &compare::RunResult::claims, i, &compare::ClaimResult::verdict,
-                                                 {False, Undecided, Consistent, Holds})}});
+    sections.push_back(
+        {.title = "claim  " + typical.claims[i].text,
+         .remarks = {worst_remark(sweep, &compare::RunResult::claims, i, &compare::ClaimResult::verdict,
+                                  {False, Undecided, Consistent, Holds})}});
   }
   return sections;
 }
@@ -116,17 +128,21 @@ std::vector<Section> sections_of(const SweepResult& sweep, const compare::RunRes
 std::string sweep_as_text(const SweepResult& sweep, const compare::RunResult& typical, const Style& style) {
   std::string text = introduction(fixed_part(sweep, typical), style);
   for (const auto& [title, grid, remarks] : sections_of(sweep, typical, style)) {
-    text += (text.empty() ? "" : "\n") + heading_line(title, style) + (grid.rows.empty() ? "" : to_text(grid, style));
+    text += (text.empty() ? "" : "\n") + heading_line(title, style) +
+            (grid.rows.empty() ? "" : to_text(grid, style));
     for (const auto& [colour, words, formula] : remarks) {
       const bool is_verdict = colour != Colour::Plain && colour != Colour::Faint;
-      text += is_verdict ? verdict_line(colour, words, style)
-                         : "  " + paint(wrap(printable(words + formula), 2, style.width), colour, style.colour) + '\n';
+      text +=
+          is_verdict
+              ? verdict_line(colour, words, style)
+              : "  " + paint(wrap(printable(words + formula), 2, style.width), colour, style.colour) + '\n';
     }
   }
   return sweep.runs.back().stopped ? text + '\n' + stopped_early + '\n' : text;
 }
 
-std::string sweep_as_document(const SweepResult& sweep, const compare::RunResult& typical, const Style& style) {
+std::string sweep_as_document(const SweepResult& sweep, const compare::RunResult& typical,
+                              const Style& style) {
   Document document(style);
   document.introduce(fixed_part(sweep, typical));
   for (const auto& [title, grid, remarks] : sections_of(sweep, typical, style)) {
@@ -148,7 +164,8 @@ const compare::RunResult* typical_run(const SweepResult& sweep) {
 
 std::string describe_point(const SweepResult& sweep, const compare::RunResult& run) {
   std::string text;
-  for (const std::string& name : sweep.names) text += (text.empty() ? "" : ", ") + name + " = " + parameter_text(run, name);
+  for (const std::string& name : sweep.names)
+    text += (text.empty() ? "" : ", ") + name + " = " + parameter_text(run, name);
   return text;
 }
 
@@ -157,7 +174,8 @@ std::string of_sweep(const SweepResult& sweep, const Style& style) {
   if (style.format == Format::Csv) return runs_as_csv(sweep.runs, style, sweep.names);
   const compare::RunResult* typical = typical_run(sweep);
   if (typical == nullptr) return "";
-  return style.format == Format::Text ? sweep_as_text(sweep, *typical, style) : sweep_as_document(sweep, *typical, style);
+  return style.format == Format::Text ? sweep_as_text(sweep, *typical, style)
+                                      : sweep_as_document(sweep, *typical, style);
 }
 
 }  // namespace surely::report

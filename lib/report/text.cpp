@@ -156,8 +156,7 @@ std::string run_as_text(const compare::RunResult& result, const Style& style) {
   const auto add = [&](const std::string& lines) { text.append(text.empty() ? "" : "\n").append(lines); };
   for (const auto& question : result.questions) add(question_lines(question, style));
   for (const auto& claim : result.claims) add(claim_lines(claim, style));
-  if (result.stopped)
-    add(paint(stopped_early, Colour::Yellow, style.colour) + '\n');
+  if (result.stopped) add(paint(stopped_early, Colour::Yellow, style.colour) + '\n');
   return text;
 }
 

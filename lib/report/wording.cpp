@@ -43,8 +43,9 @@ Reading read_digits(const exact::Answer& answer, int digits) {
   const std::string bound = answer.proven ? "proven to within " : "estimated to within ";
   if (radius.is_zero()) return {.decimal = to_decimal(middle, digits)};
   const double sure = std::log10(abs(middle / radius).to_double());
-  return {.decimal = sure < 0 ? "0" : to_decimal(middle, static_cast<int>(std::clamp<double>(sure, 1, digits))),
-          .note = bound + decimal(radius, 1, Rounding::Up)};
+  return {
+      .decimal = sure < 0 ? "0" : to_decimal(middle, static_cast<int>(std::clamp<double>(sure, 1, digits))),
+      .note = bound + decimal(radius, 1, Rounding::Up)};
 }
 
 Reading read_bounds(const exact::Answer& answer) {

@@ -24,7 +24,8 @@ driver::Options driver_options(const RunOptions& options) {
 
 Report::Number public_number(const std::string& outcome, const compare::Comparison& comparison) {
   Report::Number number{.outcome = outcome, .kind = report::kind_of(comparison.exact)};
-  if (comparison.exact.kind == exact::Answer::Kind::Exact) number.text = report::exact_text(comparison.exact.value, {});
+  if (comparison.exact.kind == exact::Answer::Kind::Exact)
+    number.text = report::exact_text(comparison.exact.value, {});
   if (const auto value = report::central_value(comparison.exact)) number.exact = value->to_double();
   if (comparison.sampled) {
     number.sampled = comparison.sampled->value;
@@ -38,7 +39,8 @@ Report public_report(const compare::RunResult& result) {
                  .text = report::error_message(result) + report::of_run(result),
                  .json = report::of_run(result, {.format = report::Format::Json})};
   for (const auto& question : result.questions) {
-    summary.questions.push_back({question.name, report::name(question.agreement), public_number("", question.comparison)});
+    summary.questions.push_back(
+        {question.name, report::name(question.agreement), public_number("", question.comparison)});
     auto& rows = summary.questions.back().rows;
     for (const auto& row : question.rows) rows.push_back(public_number(row.outcome, row.comparison));
     if (question.rest) rows.push_back(public_number(report::rest_outcome, *question.rest));

@@ -22,8 +22,10 @@ TEST_CASE("a mistake in the command gets its message and status 2") {
       {"run", "'run' needs a model: a file, a name from 'surely list', or -e TEXT"},
       {"run hw", "there is no file or scenario 'hw'; did you mean 'hw.prob'?"},
       {"run birthdya", "there is no file or scenario 'birthdya'; did you mean 'birthday'?"},
-      {"run 'P(flip())'", "there is no file or scenario 'P(flip())'; to give the model as text, put -e before it"},
-      {"run \"$(printf 'a\\033')\"", "there is no file or scenario 'a\\x1b'; 'surely list' shows the scenarios"},
+      {"run 'P(flip())'",
+       "there is no file or scenario 'P(flip())'; to give the model as text, put -e before it"},
+      {"run \"$(printf 'a\\033')\"",
+       "there is no file or scenario 'a\\x1b'; 'surely list' shows the scenarios"},
       {"run empty", "'empty' is a folder; to run the models in it, write: surely check empty"},
       {"run hw.prob/x", "cannot read 'hw.prob/x': Not a directory"},
       {"run hw.prob craps", "'run' takes one model, but 'craps' is a second; 'surely check' takes many"},
@@ -72,7 +74,8 @@ TEST_CASE("a model comes from a scenario, a file or standard input alike") {
   const Shell shell;
   for (const char* command : {"surely run birthday", "surely show birthday > b.prob; surely run b.prob",
                               "surely show birthday | surely run -"}) {
-    const json report = json::parse(shell.run(std::string(command) + " --set n=2 --only exact --format json").out);
+    const json report =
+        json::parse(shell.run(std::string(command) + " --set n=2 --only exact --format json").out);
     CHECK(report["params"]["n"] == "2");
     CHECK(report["questions"][0]["exact"]["text"] == "1/365");
     CHECK(report["questions"][0]["sampled"].is_null());
@@ -112,7 +115,8 @@ TEST_CASE("a broken model does not hide the others") {
 TEST_CASE("a timeout or Ctrl-C gives what is known") {
   const Shell shell;
   const std::string endless = "surely run -e 'P(flip())' --samples 1e17 --format json";
-  for (const std::string& command : {endless + " --timeout 0.5", "timeout --foreground -s INT 1 " + endless}) {
+  for (const std::string& command :
+       {endless + " --timeout 0.5", "timeout --foreground -s INT 1 " + endless}) {
     const json report = json::parse(shell.run(command).out);
     CHECK(report["stopped"] == true);
   }
@@ -136,13 +140,15 @@ TEST_CASE("a random seed is printed, and repeats the run") {
 }
 
 TEST_CASE("explain shows runs that the conditions keep") {
-  const std::string text = Shell().run("surely explain -e 'a, b = die(), die(); observe a + b == 12; E[a]'").out;
+  const std::string text =
+      Shell().run("surely explain -e 'a, b = die(), die(); observe a + b == 12; E[a]'").out;
   CHECK(holds(text, "In each of these runs\n  a = 6\n  b = 6\n"));
   CHECK(holds(text, "Answer: 6\n"));
 }
 
 TEST_CASE("help fits 80 columns") {
-  const auto outcome = Shell().run("(surely --help; surely run --help; surely sweep -h; surely list) | grep -c '.\\{81\\}'");
+  const auto outcome =
+      Shell().run("(surely --help; surely run --help; surely sweep -h; surely list) | grep -c '.\\{81\\}'");
   CHECK(outcome.out == "0\n");
   CHECK(Shell().run("surely --version").out.starts_with("surely 0."));
 }

@@ -41,7 +41,8 @@ void check_output(const Lines& expected, const Lines& printed) {
   bool may_skip = false;
   for (const std::string& line : expected) {
     if (std::exchange(may_skip, line == "...") && line != "...") {
-      next = std::find_if(next, printed.end(), [&](const auto& other) { return steady_part(other) == steady_part(line); });
+      next = std::find_if(next, printed.end(),
+                          [&](const auto& other) { return steady_part(other) == steady_part(line); });
     }
     if (may_skip) continue;
     INFO("expected: " << line);
@@ -81,7 +82,8 @@ void run_page(const Lines& page) {
 }
 
 TEST_CASE("the manual's examples print what it says") {
-  const char* page = GENERATE("README.md", "docs/tutorial.md", "docs/language.md", "docs/commands.md", "docs/ci.md");
+  const char* page =
+      GENERATE("README.md", "docs/tutorial.md", "docs/language.md", "docs/commands.md", "docs/ci.md");
   INFO(page);
   const Lines lines = split_lines(read_file(std::filesystem::path(SURELY_SOURCE_DIR) / page));
   REQUIRE(std::count(lines.begin(), lines.end(), "```console") > 0);
@@ -90,7 +92,8 @@ TEST_CASE("the manual's examples print what it says") {
 
 TEST_CASE("the library's page shows the example that is built") {
   const std::string example = read_file(SURELY_SOURCE_DIR "/examples/library/main.cpp");
-  CHECK(read_file(SURELY_SOURCE_DIR "/docs/library.md").find("```cpp\n" + example + "```") != std::string::npos);
+  CHECK(read_file(SURELY_SOURCE_DIR "/docs/library.md").find("```cpp\n" + example + "```") !=
+        std::string::npos);
 }
 
 }  // namespace

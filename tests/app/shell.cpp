@@ -28,8 +28,9 @@ Shell::~Shell() {
 }
 
 Shell::Outcome Shell::run(const std::string& command) const {
-  const std::string script = fmt::format("cd '{}/work' && PATH='{}':$PATH && ({}\n) </dev/null >../out 2>../err",
-                                         root_.string(), SURELY_PROGRAM_DIR, command);
+  const std::string script =
+      fmt::format("cd '{}/work' && PATH='{}':$PATH && ({}\n) </dev/null >../out 2>../err", root_.string(),
+                  SURELY_PROGRAM_DIR, command);
   const int status = std::system(script.c_str());
   return {WEXITSTATUS(status), read_file(root_ / "out"), read_file(root_ / "err")};
 }

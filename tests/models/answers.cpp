@@ -74,7 +74,8 @@ void check_model(const std::string& source) {
     REQUIRE(expected.has_value());
     check_question(question, expected_value(*expected, result), exactly.has_value());
   }
-  for (const auto& claim : result.claims) CHECK(comment(source, claim.span, "#= ") == report::name(claim.verdict));
+  for (const auto& claim : result.claims)
+    CHECK(comment(source, claim.span, "#= ") == report::name(claim.verdict));
 }
 
 TEST_CASE("each model gives what its comments say") {

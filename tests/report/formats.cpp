@@ -17,14 +17,16 @@ Answer fraction(std::int64_t numerator, std::int64_t denominator) {
 }
 
 compare::RunResult one_question(Answer answer) {
-  return {.model = "m", .questions = {{.name = "q", .text = "P(a)", .span = {3, 1, 1}, .comparison = {std::move(answer)}}}};
+  return {.model = "m",
+          .questions = {{.name = "q", .text = "P(a)", .span = {3, 1, 1}, .comparison = {std::move(answer)}}}};
 }
 
 compare::RunResult quarter_table() {
   compare::RunResult result = one_question({});
   auto& question = result.questions[0];
   question.is_table = question.is_distribution = true;
-  question.rows = {{"a", {fraction(1, 8)}}, {"b", {fraction(1, 2)}}, {"c", {fraction(1, 8)}}, {"d", {fraction(1, 4)}}};
+  question.rows = {
+      {"a", {fraction(1, 8)}}, {"b", {fraction(1, 2)}}, {"c", {fraction(1, 8)}}, {"d", {fraction(1, 4)}}};
   return result;
 }
 
@@ -61,12 +63,15 @@ TEST_CASE("each kind of answer can be read") {
 TEST_CASE("a cut table keeps its likeliest rows and sums the others") {
   CHECK(has_part(of_run(quarter_table(), {.format = Format::Markdown, .rows = 2}),
                  "| b | 1/2 | 0.5 |\n| d | 1/4 | 0.25 |\n| (2 more) | 1/4 | 0.25 |\n"));
-  CHECK(nlohmann::json::parse(of_run(quarter_table(), {.format = Format::Json, .rows = 2}))["questions"][0]["rows"].size() == 4);
+  CHECK(nlohmann::json::parse(
+            of_run(quarter_table(), {.format = Format::Json, .rows = 2}))["questions"][0]["rows"]
+            .size() == 4);
 }
 
 TEST_CASE("JSON stays valid for numbers that no double holds") {
   const auto exact_of = [](Answer answer) {
-    return nlohmann::json::parse(of_run(one_question(std::move(answer)), {.format = Format::Json}))["questions"][0]["exact"];
+    return nlohmann::json::parse(
+        of_run(one_question(std::move(answer)), {.format = Format::Json}))["questions"][0]["exact"];
   };
   const auto huge = exact_of(Answer::exact(Value::number(pow(Rational(10), 400))));
   CHECK(huge["value"].is_null());
@@ -78,16 +83,19 @@ TEST_CASE("JSON stays valid for numbers that no double holds") {
 }
 
 TEST_CASE("a model's text stays text") {
-  CHECK(printable("a\x1b[2J\n\xC2\x9B\xFF\xE2\x80\xAE θ\xE2\x80\xAC") == "a\\x1b[2J\\n\\x9b\uFFFD\\u202e θ\\u202c");
+  CHECK(printable("a\x1b[2J\n\xC2\x9B\xFF\xE2\x80\xAE θ\xE2\x80\xAC") ==
+        "a\\x1b[2J\\n\\x9b\uFFFD\\u202e θ\\u202c");
   CHECK(escape_csv("=SUM(A1,\"x\")") == "\"'=SUM(A1,\"\"x\"\")\"");
   CHECK(escape_csv("-1/2") == "-1/2");
   CHECK(escape_markdown("[a](b) | <i>") == R"(\[a\](b) \| \<i\>)");
-  CHECK(escape_latex("\\input 5% θ 中") == R"(\ensuremath{\backslash}input 5\% \ensuremath{\theta} (U+4E2D))");
+  CHECK(escape_latex("\\input 5% θ 中") ==
+        R"(\ensuremath{\backslash}input 5\% \ensuremath{\theta} (U+4E2D))");
   CHECK(escape_xml("<a b=\"&\">") == "&lt;a b=&quot;&amp;&quot;&gt;");
 
   const std::string hostile = "\x1b]0;<script>";
   compare::RunResult result = quarter_table();
-  result.model = result.description = result.questions[0].name = result.questions[0].rows[0].outcome = hostile;
+  result.model = result.description = result.questions[0].name = result.questions[0].rows[0].outcome =
+      hostile;
   result.claims = {{.text = hostile, .detail = hostile, .hint = hostile}};
   for (const Format format : {Format::Text, Format::Json, Format::Csv, Format::Markdown, Format::Latex}) {
     CHECK_FALSE(has_part(of_run(result, {format}) + of_check({&result, 1}, {format}), "\x1b"));
@@ -109,8 +117,8 @@ TEST_CASE("the caret stands under the mistake, also on a long line") {
   compare::RunResult result{.model = "m", .error = {{"bad", {2, 6, 2}, "\tθ = 2p"}}};
   CHECK(error_message(result) == "m:2:6: error: bad\n     θ = 2p\n         ^~\n");
   result.error = {"bad", {1, 501, 1}, std::string(500, 'a') + "!" + std::string(500, 'b')};
-  CHECK(error_message(result) == "m:1:501: error: bad\n    …" + std::string(38, 'a') + "!" + std::string(35, 'b') + "…\n" +
-                                     std::string(43, ' ') + "^\n");
+  CHECK(error_message(result) == "m:1:501: error: bad\n    …" + std::string(38, 'a') + "!" +
+                                     std::string(35, 'b') + "…\n" + std::string(43, ' ') + "^\n");
 }
 
 TEST_CASE("a plot has a bar for each exact row") {

@@ -27,7 +27,9 @@ std::string convergence_panel(const compare::QuestionResult& question) {
   const sample::Figure& last = *question.comparison.sampled;
   const auto exact = central_value(question.comparison.exact);
   const double centre = exact ? exact->to_double() : last.value;
-  const auto reach = [&](double trials) { return 2 * last.standard_error * std::sqrt(path.back().x / trials); };
+  const auto reach = [&](double trials) {
+    return 2 * last.standard_error * std::sqrt(path.back().x / trials);
+  };
 
   const Axis x = Axis::logarithmic("trials", std::vector{path.front().x, path.back().x});
   std::vector<double> heights{centre - reach(x.low), centre + reach(x.low)};
@@ -59,7 +61,9 @@ Rows rows_to_draw(const compare::QuestionResult& question) {
   if (!question.is_distribution || rows.size() <= 20) return rows;
   double tallest = 0;
   for (const auto& row : rows) tallest = std::max(tallest, best_value(row.comparison).value_or(0));
-  const auto is_seen = [&](const auto& row) { return best_value(row.comparison).value_or(0) >= tallest / 1000; };
+  const auto is_seen = [&](const auto& row) {
+    return best_value(row.comparison).value_or(0) >= tallest / 1000;
+  };
   rows.erase(std::find_if(rows.rbegin(), rows.rend(), is_seen).base(), rows.end());
   rows.erase(rows.begin(), std::find_if(rows.begin(), rows.end(), is_seen));
   return rows;
@@ -83,11 +87,13 @@ std::string table_panel(const compare::QuestionResult& question) {
     heights.push_back(best_value(comparison).value_or(0));
     if (comparison.sampled) heights.push_back(comparison.sampled->value);
   }
-  Chart chart(title_of(question), axis_of_outcomes(rows), Axis::linear(question.is_distribution ? "probability" : "", heights));
+  Chart chart(title_of(question), axis_of_outcomes(rows),
+              Axis::linear(question.is_distribution ? "probability" : "", heights));
   double place = 0;
   for (const auto& [outcome, comparison] : rows) {
     const auto& sampled = comparison.sampled;
-    if (const auto exact = central_value(comparison.exact)) chart.bar({place, exact->to_double()}, 0.8, exact_colour);
+    if (const auto exact = central_value(comparison.exact))
+      chart.bar({place, exact->to_double()}, 0.8, exact_colour);
     if (sampled) chart.dot({place, sampled->value}, 2 * sampled->standard_error, sampled_colour);
     ++place;
   }
@@ -99,7 +105,8 @@ std::string table_panel(const compare::QuestionResult& question) {
 std::string question_panel(const compare::QuestionResult& question) {
   if (!question.rows.empty()) return table_panel(question);
   if (question.comparison.sampled) return convergence_panel(question);
-  return notice(title_of(question), "exact: " + read(question.comparison.exact, {}).both + "; no sample to draw");
+  return notice(title_of(question),
+                "exact: " + read(question.comparison.exact, {}).both + "; no sample to draw");
 }
 
 }  // namespace

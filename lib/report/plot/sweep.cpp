@@ -49,15 +49,18 @@ std::vector<Curve> curves_of(const compare::SweepResult& sweep, std::size_t inde
   for (const compare::RunResult& run : sweep.runs) {
     if (index >= run.questions.size()) continue;
     const double place = places.of(run, sweep.names[0]);
-    const std::string second = sweep.names.size() > 1 ? sweep.names[1] + " = " + parameter_text(run, sweep.names[1]) : "";
+    const std::string second =
+        sweep.names.size() > 1 ? sweep.names[1] + " = " + parameter_text(run, sweep.names[1]) : "";
     const auto add = [&](const std::string& label, const compare::Comparison& comparison) {
-      const auto curve = std::find_if(curves.begin(), curves.end(), [&](const Curve& other) { return other.label == label; });
+      const auto curve = std::find_if(curves.begin(), curves.end(),
+                                      [&](const Curve& other) { return other.label == label; });
       if (curve != curves.end()) return void(curve->points.emplace_back(place, &comparison));
       if (curves.size() < std::size(curve_colours)) curves.push_back({label, {{place, &comparison}}});
     };
     const compare::QuestionResult& question = run.questions[index];
     if (!question.is_table) add(second, question.comparison);
-    for (const auto& row : question.rows) add(second.empty() ? row.outcome : second + ": " + row.outcome, row.comparison);
+    for (const auto& row : question.rows)
+      add(second.empty() ? row.outcome : second + ": " + row.outcome, row.comparison);
   }
   return curves;
 }
@@ -67,12 +70,14 @@ std::string sweep_panel(const compare::SweepResult& sweep, std::size_t index) {
   std::vector<Curve> curves = curves_of(sweep, index, places);
   std::vector<double> heights;
   for (Curve& curve : curves) {
-    std::stable_sort(curve.points.begin(), curve.points.end(), [](auto a, auto b) { return a.first < b.first; });
+    std::stable_sort(curve.points.begin(), curve.points.end(),
+                     [](auto a, auto b) { return a.first < b.first; });
     for (const auto& point : curve.points) {
       if (const auto value = best_value(*point.second)) heights.push_back(*value);
     }
   }
-  Chart chart(title_of(typical_run(sweep)->questions[index]), places.axis(sweep.names[0]), Axis::linear("", heights));
+  Chart chart(title_of(typical_run(sweep)->questions[index]), places.axis(sweep.names[0]),
+              Axis::linear("", heights));
   bool has_samples = false;
   for (std::size_t i = 0; i < curves.size(); ++i) {
     std::vector<Point> line;
@@ -80,7 +85,8 @@ std::string sweep_panel(const compare::SweepResult& sweep, std::size_t index) {
       if (const auto exact = central_value(comparison->exact)) line.push_back({place, exact->to_double()});
     }
     chart.line(line, curve_colours[i]);
-    if (!line.empty() || curves.size() > 1) chart.legend(curves[i].label.empty() ? "exact" : curves[i].label, curve_colours[i]);
+    if (!line.empty() || curves.size() > 1)
+      chart.legend(curves[i].label.empty() ? "exact" : curves[i].label, curve_colours[i]);
     for (const auto& [place, comparison] : curves[i].points) {
       const auto& sampled = comparison->sampled;
       has_samples = has_samples || sampled;
@@ -99,7 +105,8 @@ std::string sweep_panel(const compare::SweepResult& sweep, std::size_t index) {
 std::string plot(const compare::SweepResult& sweep) {
   const compare::RunResult& typical = *typical_run(sweep);
   std::vector<std::string> panels;
-  for (std::size_t i = 0; i < std::min(typical.questions.size(), most_panels); ++i) panels.push_back(sweep_panel(sweep, i));
+  for (std::size_t i = 0; i < std::min(typical.questions.size(), most_panels); ++i)
+    panels.push_back(sweep_panel(sweep, i));
   return picture(typical.model, panels);
 }
 

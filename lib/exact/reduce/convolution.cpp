@@ -39,7 +39,8 @@ std::optional<Outcomes> integer_outcomes(const ir::Program& program, const Part&
   Budget budget = whole.share(std::min(0.1, work_per_term / static_cast<double>(whole.left() + 1)));
   try {
     Graph graph(program, budget);
-    Outcomes outcomes = deal_lazily(graph, unfold(program, part, {.in_steps = true}, graph).root, false);
+    Outcomes outcomes =
+        deal_lazily(graph, unfold(program, part, {.in_steps = true}, graph).root, Detail::Distribution);
     const auto is_integer = [](const Outcomes::Row& row) {
       return !is_fault(row.value) &&
              (row.value.items()[0].is(Kind::Int) || row.value.items()[0].is(Kind::Bool));
@@ -66,7 +67,7 @@ std::optional<Factor> as_factor(const Copies& term, const Integer& stride, Integ
   Integer common;
   for (const Outcomes::Row& row : term.outcomes.rows) {
     least = std::min(least, term.value(row));
-    common = gcd(common, row.weight);
+    common = gcd(common, row.mass.weight);
   }
   least_sum += least * term.count;
   Factor factor{{0, {}, floor_divide(term.outcomes.total, common)}, term.count};
@@ -75,7 +76,7 @@ std::optional<Factor> as_factor(const Copies& term, const Integer& stride, Integ
     const Integer place = floor_divide(term.value(row) - least, stride);
     if (place > widest_term) return {};
     weights.resize(std::max<std::size_t>(weights.size(), *place.to_int64() + 1));
-    weights[*place.to_int64()] += floor_divide(row.weight, common);
+    weights[*place.to_int64()] += floor_divide(row.mass.weight, common);
   }
   return factor;
 }

@@ -77,10 +77,11 @@ class Partitions {
 
 class Dealer {
  public:
-  Dealer(Graph& graph, Node root, bool for_mean)
+  Dealer(Graph& graph, Node root, Detail detail)
       : graph_(graph),
         budget_(graph.budget()),
-        automaton_(graph, root, {}, for_mean),
+        detail_(detail),
+        automaton_(graph, root, {}, detail != Detail::Distribution),
         cards_(count_cards(graph)),
         partitions_(cards_, budget_) {
     std::vector<bool> is_read(graph.sources().size());
@@ -97,13 +98,13 @@ class Dealer {
     explore();
     for (auto state = order_.rbegin(); state != order_.rend(); ++state) find_kinds(*state);
     const Step start = automaton_.start();
-    vertices_[start.state].rows[{}] = {total_, total_ * start.gain};
+    vertices_[start.state].rows[{}] = Mass{total_}.after(start.gain, detail_);
     Outcomes outcomes{.total = total_};
     for (const State state : order_) {
       if (!automaton_.is_final(state)) {
         push_rows(state);
       } else if (const Mass& mass = vertices_[state].rows[{}]; !mass.weight.is_zero()) {
-        outcomes.rows.push_back({automaton_.outcome(state), mass.weight, mass.gain});
+        outcomes.rows.push_back({automaton_.outcome(state), mass});
       }
     }
     return outcomes;
@@ -112,12 +113,6 @@ class Dealer {
  private:
   /// Pairs of a kind and how many of its cards are gone, in order of kind.
   using Dealt = std::u16string;
-
-  /// Over total_. Either may be negative along the way.
-  struct Mass {
-    Integer weight;
-    Integer gain;
-  };
 
   struct Vertex {
     bool is_reached = false;
@@ -276,11 +271,11 @@ class Dealer {
     const std::vector<Move> moves = plan_moves(vertex, blind);
     std::vector<int> left;
     for (const auto& [dealt, mass] : vertex.rows) {
-      if (mass.weight.is_zero() && mass.gain.is_zero()) continue;
+      if (mass.is_zero()) continue;
       if (blind) send(vertex, dealt, *blind, no_label, mass, 1);
       left = partitions_[vertex.partition].sizes;
       for (std::size_t i = 0; i < dealt.size(); i += 2) left[dealt[i]] -= dealt[i + 1];
-      const Mass each = share(mass, std::accumulate(left.begin(), left.end(), 0));
+      const Mass each = mass.divided(std::accumulate(left.begin(), left.end(), 0));
       for (const Move& move : moves) {
         std::int64_t count = 0;
         for (const char16_t kind : move.from) count += left[kind];
@@ -296,15 +291,10 @@ class Dealer {
     }
     const Integer total = die.total();
     for (const auto& [dealt, mass] : vertex.rows) {
-      const Mass each = share(mass, total);
+      const Mass each = mass.divided(total);
       for (std::size_t i = 0; i < weights.size(); ++i)
         send(vertex, dealt, vertex.exits[i], no_label, each, weights[i]);
     }
-  }
-
-  /// The division is exact, because total_ has a factor for each source that is still unread.
-  static Mass share(const Mass& mass, const Integer& parts) {
-    return {floor_divide(mass.weight, parts), floor_divide(mass.gain, parts)};
   }
 
   /// Adds `times` the mass to the row that `step` leads to, with one more card of `kind` gone.
@@ -321,9 +311,7 @@ class Dealer {
     budget_.spend(150 + 10 * dealt.size() + total_.bits() / 8);
     const auto [row, is_new] = target.rows.try_emplace(key_);
     if (is_new) hold(bytes_per_row());
-    row->second.weight.add_product(mass.weight, times);
-    if (!mass.gain.is_zero()) row->second.gain.add_product(mass.gain, times);
-    if (step.gain != 0) row->second.gain.add_product(mass.weight, times * step.gain);
+    step.gain == 0 ? row->second.add(mass, times) : row->second.add(mass.after(step.gain, detail_), times);
   }
 
   void note_gone(char16_t kind, char16_t count) {
@@ -345,9 +333,13 @@ class Dealer {
 
   Graph& graph_;
   Budget& budget_;
+  Detail detail_;
   Automaton automaton_;
   std::size_t cards_;
   Partitions partitions_;
+  /// Weights are over this, and may be negative along the way. It has a factor for each source, so that a row
+  /// can
+  /// be divided exactly among the faces of one that it has not read.
   Integer total_ = 1;
   /// By state.
   std::deque<Vertex> vertices_;
@@ -359,6 +351,6 @@ class Dealer {
 
 }  // namespace
 
-Outcomes deal_lazily(Graph& graph, Node root, bool for_mean) { return Dealer(graph, root, for_mean).deal(); }
+Outcomes deal_lazily(Graph& graph, Node root, Detail detail) { return Dealer(graph, root, detail).deal(); }
 
 }  // namespace surely::exact::reduce

@@ -45,6 +45,9 @@ class FamilyFinder {
     std::vector<const ir::Instruction*> readers;
     /// The innermost block around its definition that may run more than once.
     const ir::Block* loop = nullptr;
+    /// The loop that carries it, if it is a parameter; and the `loop` of the place where it is handed to one.
+    const ir::Instruction* carrier = nullptr;
+    const ir::Block* passed_in = nullptr;
     std::uint32_t rank = 0;
     /// Whether anything else reads it.
     bool escapes = false;
@@ -93,6 +96,9 @@ class FamilyFinder {
         link(operands[i], body.parameters[i]);
         link(body.yields[i], body.parameters[i]);
         link(body.parameters[i], results[i - 1]);
+        at(body.parameters[i]).carrier = &instruction;
+        at(operands[i]).passed_in = at(results[0]).loop;
+        at(body.yields[i]).passed_in = &body;
       }
     } else if (instruction.is(Builtin::Select) || instruction.is(Builtin::Copy)) {
       for (std::size_t i = operands.size() / 2; i < operands.size(); ++i) link(operands[i], results[0]);
@@ -140,7 +146,9 @@ class FamilyFinder {
       const ir::Instruction* maker = definitions_[index(version)];
       if (maker != nullptr && is_update(*maker)) keys.insert(maker->operands[1]);
       for (const ir::Instruction* reader : at(version).readers) {
-        const bool has_key = is_keyed(*reader) && trace_key(reader->operands[1]);
+        const bool has_key = is_keyed(*reader) &&
+                             (trace_key(reader->operands[1]) ||
+                              (reader->is(Builtin::Contains) && at(reader->operands[1]).carrier != nullptr));
         if (!has_key && !is_update(*reader)) family.readers.push_back(reader);
         if (has_key) keys.insert(reader->operands[1]);
         if ((has_key || is_update(*reader)) &&
@@ -148,7 +156,14 @@ class FamilyFinder {
           return false;
       }
     }
-    return std::all_of(keys.begin(), keys.end(), [&](ir::Id key) { return add_key(key, family); });
+    return std::all_of(keys.begin(), keys.end(), [&](ir::Id key) {
+      if (at(key).carrier != nullptr) return add_carried_key(key, family);
+      // A key that is handed to a loop is added with the one that it becomes.
+      const std::vector<ir::Id>& targets = at(key).targets;
+      return targets.empty()
+                 ? add_key(key, family)
+                 : targets.size() == 1 && keys.contains(targets[0]) && at(targets[0]).carrier != nullptr;
+    });
   }
 
   /// The step's one operand that is not constant, if it is a step that may give each draw its own key.
@@ -175,28 +190,51 @@ class FamilyFinder {
     return key.draw != nullptr ? std::optional(key) : std::nullopt;
   }
 
-  bool add_key(ir::Id id, Family& family) {
-    auto traced = trace_key(id);
-    if (!traced || at(id).readers.size() != uses_[index(id)]) return false;
-    Family::Key& key = *traced;
-    const Variable& drawn = at(key.draw->results[0]);
-    key.span = key.draw->span;
-    key.base = at(id).readers.front()->operands[0];
-    key.known_after = at(key.base).rank > drawn.rank ? key.base : key.draw->results[0];
-    for (const ir::Instruction* reader : at(id).readers) {
+  /// If a loop carries the key, adds the keys that flow into it, each paired with the version beside it.
+  bool add_carried_key(ir::Id id, Family& family) {
+    const ir::Instruction* loop = at(id).carrier;
+    if (loop == nullptr || at(id).readers.empty() || at(id).readers.size() != uses_[index(id)]) return false;
+    const ir::Block& body = loop->blocks[0];
+    const ir::Id base = at(id).readers.front()->operands[0];
+    const std::size_t place = ir::place_of(id, body.parameters);
+    if (at(base).carrier != loop || uses_[index(loop->results[place - 1])] != 0 ||
+        !add_uses(id, base, &body, family))
+      return false;
+    family.carried_keys[id] = base;
+    const std::size_t partner = ir::place_of(base, body.parameters);
+    return add_key(loop->operands[place], family, loop->operands[partner]) &&
+           add_key(body.yields[place], family, body.yields[partner]);
+  }
+
+  /// `partner` is the version that a loop takes along with the key, if one does.
+  bool add_key(ir::Id id, Family& family, std::optional<ir::Id> partner = {}) {
+    auto key = trace_key(id);
+    if (!key || at(id).readers.size() + (partner ? 1 : 0) != uses_[index(id)]) return false;
+    const Variable& drawn = at(key->draw->results[0]);
+    key->span = key->draw->span;
+    key->base = at(id).readers.empty() ? *partner : at(id).readers.front()->operands[0];
+    key->known_after = at(key->base).rank > drawn.rank ? key->base : key->draw->results[0];
+    if (partner && (!comes_of(*partner, key->base, id, 8) || at(id).passed_in != drawn.loop)) {
+      return false;
+    }
+    family.keys.push_back(*key);
+    return add_uses(id, key->base, drawn.loop, family);
+  }
+
+  bool add_uses(ir::Id key, ir::Id base, const ir::Block* loop, Family& family) {
+    for (const ir::Instruction* reader : at(key).readers) {
       const std::vector<ir::Id>& operands = reader->operands;
       const bool is_own = is_update(*reader)
                               ? family.versions.contains(reader->results[0])
                               : operands[0] == family.start || family.versions.contains(operands[0]);
-      if (!is_keyed(*reader) || !is_own || operands[1] != id ||
-          std::count(operands.begin(), operands.end(), id) != 1 ||
-          at(reader->results[0]).loop != drawn.loop || !comes_of(operands[0], key.base, id, 8)) {
+      if (!is_keyed(*reader) || !is_own || operands[1] != key ||
+          std::count(operands.begin(), operands.end(), key) != 1 || at(reader->results[0]).loop != loop ||
+          !comes_of(operands[0], base, key, 8)) {
         return false;
       }
       family.keyed.push_back(reader);
       if (reader->is(Builtin::Remove) && !at(reader->results[0]).is_guarded) family.removes_safely = false;
     }
-    family.keys.push_back(std::move(key));
     return true;
   }
 

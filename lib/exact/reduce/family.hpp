@@ -7,6 +7,7 @@
 /// base holds there.
 
 #include <functional>
+#include <map>
 #include <set>
 
 #include "ir/builder.hpp"
@@ -30,6 +31,8 @@ struct Family {
   /// Without `start`, which is a constant.
   std::set<ir::Id> versions;
   std::vector<Key> keys;
+  /// The keys that a loop carries from one round to the next, and the version that it carries with each.
+  std::map<ir::Id, ir::Id> carried_keys;
   /// The instructions whose first operand is a version and whose second is a key.
   std::vector<const ir::Instruction*> keyed;
   /// The other Apply instructions that read a version, but for Select and Copy.

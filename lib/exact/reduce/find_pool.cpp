@@ -3,21 +3,13 @@
 #include <algorithm>
 #include <set>
 
-#include "exact/reduce/exchangeable.hpp"
 #include "exact/reduce/graph/automaton.hpp"
+#include "exact/reduce/graph/chains.hpp"
+#include "exact/reduce/graph/exchangeable.hpp"
 #include "exact/reduce/pools.hpp"
 
 namespace surely::exact::reduce {
 namespace {
-
-/// The table that all these nodes look up.
-std::optional<std::uint32_t> shared_table(const Graph& graph, const Nodes& nodes) {
-  const auto agrees = [&](Node node) {
-    return graph[node].form == Form::Lookup && graph[node].detail == graph[nodes[0]].detail;
-  };
-  if (nodes.size() < 2 || !std::all_of(nodes.begin(), nodes.end(), agrees)) return {};
-  return graph[nodes[0]].detail;
-}
 
 /// The table whose values are sorted or counted; failing that, gathered in a set; failing that, compared.
 std::optional<std::uint32_t> find_key(const Graph& graph, const Nodes& cone) {
@@ -60,8 +52,13 @@ std::vector<std::vector<Pool::Face>> group_faces(const Graph& graph, const Sourc
 /// the pool's.
 bool follow_counter(const Graph& graph, const Nodes& cone, std::uint32_t key, Pool& pool) {
   std::vector<std::uint32_t>& sources = pool.arrangement.sources;
+  std::set<Node> read_in_order;
   for (const Node node : cone) {
-    if (!graph[node].is(Builtin::ToCounter)) continue;
+    for (const Node operand : graph[node].operands) {
+      if (graph[operand].is(Builtin::ToCounter) && !is_count(graph, node)) read_in_order.insert(operand);
+    }
+  }
+  for (const Node node : read_in_order) {
     const Cell& list = graph[graph[node].operands[0]];
     if (!list.is(Builtin::MakeList)) continue;
     if (std::exchange(pool.keeps_first_appearance, true)) return false;

@@ -6,14 +6,30 @@
 
 namespace surely::exact::reduce {
 
+/// What must be kept of a part's first output, for each value of the others.
+enum class Detail : std::uint8_t { Distribution, Mean, Variance };
+
+/// Some runs: their weight, and weighted sums of what they have gained and of its square.
+struct Mass {
+  Integer weight;
+  Integer gain;
+  Integer square;
+
+  bool is_zero() const { return weight.is_zero() && gain.is_zero() && square.is_zero(); }
+  /// Adds `times` the other runs.
+  void add(const Mass& other, const Integer& times);
+  /// The same runs, once each has gained this much more. `square` stays zero unless the variance is kept.
+  Mass after(std::int64_t more, Detail detail) const;
+  /// The division must be exact.
+  Mass divided(const Integer& parts) const;
+};
+
 /// How a part of a program can turn out. Each value is a tuple of its outputs or a fault, and has the chance
-/// weight / total.
+/// weight / total. What its runs have gained is still to be added to the first output.
 struct Outcomes {
   struct Row {
     Value value;
-    Integer weight;
-    /// Divided by `weight`, the mean of what is still to be added to the first output.
-    Integer gain;
+    Mass mass;
   };
 
   std::vector<Row> rows;

@@ -8,8 +8,10 @@
 #include "exact/reduce/pools.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "exact/reduce/graph/automaton.hpp"
+#include "exact/reduce/ways.hpp"
 
 namespace surely::exact::reduce {
 namespace {
@@ -17,118 +19,126 @@ namespace {
 /// Shows a pool to its automaton place by place, and counts the ordered draws that end in each outcome.
 class PoolReader {
  public:
-  PoolReader(const Pool& pool, Graph& graph, const Unfolded& unfolded)
-      : pool_(pool),
+  PoolReader(const Pool& pool, Graph& graph, const Unfolded& unfolded, Detail detail)
+      : ways(pool.arrangement.sources.size(), pool.is_hand, graph.budget()),
+        detail(detail),
+        pool_(pool),
         budget_(graph.budget()),
         first_flag_(unfolded.first_flag),
-        automaton_(graph, unfolded.root, turns(graph), false) {
+        automaton_(graph, unfolded.root, turns(graph), detail != Detail::Distribution) {
     for (const auto& group : pool.groups) {
-      for (const Pool::Face& face : group) total_weight_ += face.weight;
+      for (const Pool::Face& face : group) total_weight += face.weight;
     }
-    work_per_row_ = 150 + ways(total_weight_)[size()].bits() / 4;
+    work_per_row_ = 100 + ways.to_draw(total_weight).back().bits() / 8;
   }
 
-  std::size_t size() const { return pool_.arrangement.sources.size(); }
-  const Integer& total_weight() const { return total_weight_; }
-  State start() const { return automaton_.start().state; }
-  bool is_final(State state) const { return automaton_.is_final(state); }
+  std::int64_t size() const { return std::ssize(pool_.arrangement.sources); }
+  Step start() const { return automaton_.start(); }
+  bool is_final(Step step) const { return automaton_.is_final(step.state); }
 
-  State show_face(State state, std::size_t place, std::uint32_t face) {
-    return show(state, pool_.arrangement.sources[place], face);
+  /// These add to the gain so far.
+  Step show_face(Step from, std::int64_t place, std::uint32_t face) {
+    return show(from, pool_.arrangement.sources[place], face);
   }
-  State show_whether_new(State state, std::size_t place, bool is_new) {
-    return place == size() ? state : show(state, first_flag_ + place - 1, is_new ? 1 : 0);
-  }
-
-  /// For each count, how many ordered draws of so many there are from faces of this total weight.
-  const std::vector<Integer>& ways(const Integer& weight) {
-    const auto [found, is_new] = ways_.try_emplace(weight, 1, Integer(1));
-    for (std::int64_t drawn = 0; is_new && drawn < static_cast<std::int64_t>(size()); ++drawn) {
-      spend(1);
-      found->second.push_back(found->second.back() * (pool_.is_hand ? weight - drawn : weight));
-    }
-    return found->second;
+  Step show_whether_new(Step from, std::int64_t place, bool is_new) {
+    return place == size() ? from : show(from, first_flag_ + place - 1, is_new ? 1 : 0);
   }
 
-  void spend(std::size_t rows) { budget_.spend(rows * work_per_row_); }
-  void hold(std::size_t rows) const { budget_.require_memory(rows * work_per_row_); }
-  Integer& ended(State state) { return ended_[state]; }
+  /// Adds `times` the mass, with the step's gain.
+  void add(Mass& target, const Mass& mass, Step step, const Integer& times) {
+    budget_.spend(work_per_row_);
+    step.gain == 0 ? target.add(mass, times) : target.add(mass.after(step.gain, detail), times);
+  }
+  void end(const Mass& mass, Step step, const Integer& times) { add(ended_[step.state], mass, step, times); }
+  void hold(std::size_t rows) const { budget_.require_memory(2 * rows * work_per_row_); }
 
   Outcomes outcomes() {
-    Outcomes outcomes{.total = ways(total_weight_)[size()]};
-    for (const auto& [state, weight] : ended_) {
-      if (!weight.is_zero()) outcomes.rows.push_back({automaton_.outcome(state), weight});
+    Outcomes outcomes{.total = ways.to_draw(total_weight).back()};
+    for (const auto& [state, mass] : ended_) {
+      if (!mass.weight.is_zero()) outcomes.rows.push_back({automaton_.outcome(state), mass});
     }
     return outcomes;
   }
 
+  Ways ways;
+  Detail detail;
+  Integer total_weight;
+
  private:
   std::vector<std::size_t> turns(const Graph& graph) const {
     std::vector<std::size_t> turn(graph.sources().size());
-    for (std::size_t place = 0; place < size(); ++place) {
+    for (std::int64_t place = 0; place < size(); ++place) {
       turn[pool_.arrangement.sources[place]] = 2 * place + 2;
       if (place > 0) turn[first_flag_ + place - 1] = 2 * place + 1;
     }
     return turn;
   }
 
-  State show(State state, std::uint32_t source, std::uint32_t face) {
-    if (is_final(state) || automaton_.source(state) != source) return state;
-    return automaton_.step(state, face).state;
+  Step show(Step from, std::uint32_t source, std::uint32_t face) {
+    if (is_final(from) || automaton_.source(from.state) != source) return from;
+    // Rows that share a state ask the same thing in turn.
+    if (from.state >= last_shown_.size()) last_shown_.resize(automaton_.size());
+    auto& [shown, step] = last_shown_[from.state][face % 2];
+    if (shown != face + 1) step = automaton_.step(from.state, face);
+    shown = face + 1;
+    return {step.state, from.gain + step.gain};
   }
 
   const Pool& pool_;
   Budget& budget_;
   std::uint32_t first_flag_;
   Automaton automaton_;
-  Integer total_weight_;
-  std::uint64_t work_per_row_ = 150;
-  std::map<Integer, std::vector<Integer>> ways_;
-  std::map<State, Integer> ended_;
+  /// By state: one more than a face, and where it leads.
+  std::vector<std::array<std::pair<std::uint32_t, Step>, 2>> last_shown_;
+  std::uint64_t work_per_row_ = 0;
+  std::map<State, Mass> ended_;
 };
 
-/// By how many places are filled: the weight of each state.
-using Layers = std::vector<std::unordered_map<State, Integer>>;
-
-/// The rows of a sweep over the faces. Those in `open` have drawn the present key.
+/// The rows of a sweep over the faces.
 struct FaceSweep {
+  /// By how many places are filled: the mass of each state.
+  using Layers = std::vector<std::unordered_map<State, Mass>>;
+
   PoolReader& reader;
-  Layers closed{reader.size() + 1};
-  Layers open{reader.size() + 1};
+  Layers closed = Layers(reader.size() + 1);
+  /// The rows that have drawn the present key.
+  Layers open = closed;
   /// Of the faces still to come.
-  Integer weight_left = reader.total_weight();
+  Integer weight_left = reader.total_weight;
 
   /// Fills each possible number of further places with the face.
-  void extend(const Pool::Face& face, std::size_t filled, State state, const Integer& weight, bool is_open) {
-    const auto free = static_cast<std::int64_t>(reader.size() - filled);
-    const std::vector<Integer>& own = reader.ways(face.weight);
-    const std::vector<Integer>& rest = reader.ways(weight_left - face.weight);
-    std::vector<Integer> shares{weight};
-    Integer placements = 1;
-    for (std::int64_t count = 1; count <= free && !own[count].is_zero(); ++count) {
-      reader.spend(2);
-      const std::size_t place = filled + count - 1;
-      if (is_open || count > 1) state = reader.show_whether_new(state, place, false);
-      state = reader.show_face(state, place, face.sample);
-      if (reader.is_final(state)) {
-        // So do all the draws that have this many of the face, or more.
-        Integer& ended = reader.ended(state);
-        ended.add_product(weight, reader.ways(weight_left)[free]);
-        for (std::int64_t fewer = 0; fewer < count; ++fewer) ended -= shares[fewer] * rest[free - fewer];
-        return;
+  void extend(const Pool::Face& face, std::int64_t filled, const Layers& layers) {
+    const std::int64_t free = reader.size() - filled;
+    const std::vector<Integer>& fillings = reader.ways.to_fill(face.weight, free);
+    const std::vector<Integer>& completions = reader.ways.to_draw(weight_left - face.weight);
+    // For each count, the draws that have so many of the face or more.
+    std::vector<Integer> at_least{reader.ways.to_draw(weight_left)[free]};
+    for (const auto& [state, mass] : layers[filled]) {
+      Step step{state};
+      for (std::int64_t count = 1; count < std::ssize(fillings); ++count) {
+        const std::int64_t place = filled + count - 1;
+        if (&layers == &open || count > 1) step = reader.show_whether_new(step, place, false);
+        step = reader.show_face(step, place, face.sample);
+        if (reader.is_final(step)) {
+          for (auto known = std::ssize(at_least) - 1; known < count; ++known) {
+            at_least.push_back(at_least.back() - fillings[known] * completions[free - known]);
+          }
+          reader.end(mass, step, at_least[count]);
+          break;
+        }
+        if (!completions[free - count].is_zero())
+          reader.add(open[place + 1][step.state], mass, step, fillings[count]);
       }
-      placements = floor_divide(placements * (free - count + 1), count);
-      shares.push_back(weight * (placements * own[count]));
-      if (!rest[free - count].is_zero()) open[place + 1][state] += shares.back();
     }
   }
 
   void pass(const Pool::Face& face) {
     std::size_t rows = 0;
-    for (std::size_t filled = reader.size(); filled-- > 0;) {
-      for (const auto& [state, weight] : open[filled]) extend(face, filled, state, weight, true);
-      for (const auto& [state, weight] : closed[filled]) extend(face, filled, state, weight, false);
-      rows += open[filled].size() + closed[filled].size();
+    for (std::int64_t filled = reader.size(); filled-- > 0;) {
+      for (const Layers* layers : {&open, &closed}) {
+        if (!(*layers)[filled].empty()) extend(face, filled, *layers);
+        rows += (*layers)[filled].size();
+      }
     }
     reader.hold(rows);
     weight_left -= face.weight;
@@ -136,14 +146,13 @@ struct FaceSweep {
 
   /// Tells each open row that its next key is a new one.
   void close() {
-    for (std::size_t filled = 1; filled < reader.size(); ++filled) {
-      reader.spend(open[filled].size());
-      for (const auto& [state, weight] : open[filled]) {
-        const State next = reader.show_whether_new(state, filled, true);
-        if (reader.is_final(next)) {
-          reader.ended(next).add_product(weight, reader.ways(weight_left)[reader.size() - filled]);
+    for (std::int64_t filled = 1; filled < reader.size(); ++filled) {
+      for (const auto& [state, mass] : open[filled]) {
+        const Step step = reader.show_whether_new({state}, filled, true);
+        if (reader.is_final(step)) {
+          reader.end(mass, step, reader.ways.to_draw(weight_left)[reader.size() - filled]);
         } else {
-          closed[filled][next] += weight;
+          reader.add(closed[filled][step.state], mass, step, 1);
         }
       }
       open[filled].clear();
@@ -153,61 +162,60 @@ struct FaceSweep {
 
 /// The rows of a sweep over the groups of equal draws.
 struct RepeatSweep {
-  /// The weight for each number of keys not yet seen.
-  using Weights = std::map<std::int64_t, Integer>;
+  /// The mass for each number of keys not yet seen.
+  using Masses = std::map<std::int64_t, Mass>;
 
   PoolReader& reader;
   Integer key_weight;
-  std::vector<std::map<State, Weights>> layers{reader.size() + 1};
+  /// By how many places are filled.
+  std::vector<std::map<State, Masses>> layers = decltype(layers)(reader.size() + 1);
 
   /// The next draw has a new key. Gives it each possible number of repeats among the later ones.
-  void extend(std::size_t filled, State state, const Weights& weights) {
-    const auto free = static_cast<std::int64_t>(reader.size() - filled);
-    const std::vector<Integer>& own = reader.ways(key_weight);
-    Integer placements = 1;
-    std::vector<Integer> factors;
-    const auto add_completions = [&](std::int64_t count, const Integer& factor, Integer& sum) {
-      reader.spend(2 * weights.size());
-      for (const auto& [unseen, weight] : weights) {
-        sum.add_product(weight * (factor * unseen), reader.ways(key_weight * (unseen - 1))[free - count]);
-      }
-    };
-    for (std::int64_t count = 1; count <= free && !own[count].is_zero(); ++count) {
-      if (reader.is_final(state)) {
-        // So do all the draws that have this many of the key, or more.
-        Integer& ended = reader.ended(state);
-        for (const auto& [unseen, weight] : weights)
-          ended.add_product(weight, reader.ways(key_weight * unseen)[free]);
-        for (std::int64_t fewer = 1; fewer < count; ++fewer)
-          add_completions(fewer, -factors[fewer - 1], ended);
-        return;
-      }
-      const Integer& factor = factors.emplace_back(placements * own[count]);
-      const State next = reader.show_whether_new(state, filled + count, true);
-      if (reader.is_final(next)) {
-        add_completions(count, factor, reader.ended(next));
-      } else {
-        reader.spend(weights.size());
-        for (const auto& [unseen, weight] : weights) {
-          if (unseen > 1) layers[filled + count][next][unseen - 1].add_product(weight, factor * unseen);
+  void extend(std::int64_t filled, State state, const Masses& masses) {
+    const std::int64_t later = reader.size() - filled - 1;
+    const std::vector<Integer>& fillings = reader.ways.to_fill(reader.ways.after_one(key_weight), later);
+    std::vector<Step> steps;
+    for (Step step{state}; steps.size() < fillings.size();) {
+      const std::int64_t place = filled + 1 + std::ssize(steps);
+      steps.push_back(reader.show_whether_new(step, place, true));
+      if (reader.is_final(step)) break;
+      step = reader.show_whether_new(step, place, false);
+    }
+    // If all the large groups end the run alike, their weight is what the small ones leave.
+    const Step last = steps.back();
+    const bool has_tail = reader.is_final(last);
+    while (has_tail && !steps.empty() && steps.back() == last) steps.pop_back();
+    for (const auto& [unseen, mass] : masses) {
+      const Integer weight_left = key_weight * unseen;
+      const std::vector<Integer>& completions = reader.ways.to_draw(weight_left - key_weight);
+      Integer in_tail = reader.ways.to_draw(weight_left)[later + 1];
+      for (std::int64_t repeats = 0; repeats < std::ssize(steps); ++repeats) {
+        const Step step = steps[repeats];
+        const Integer ways = fillings[repeats] * weight_left;
+        const Integer& rest = completions[later - repeats];
+        if (has_tail) in_tail -= ways * rest;
+        if (reader.is_final(step)) {
+          reader.end(mass, step, ways * rest);
+        } else if (!rest.is_zero()) {
+          reader.add(layers[filled + 1 + repeats][step.state][unseen - 1], mass, step, ways);
         }
       }
-      state = reader.show_whether_new(state, filled + count, false);
-      placements = floor_divide(placements * (free - count), count);
+      if (has_tail) reader.end(mass, last, in_tail);
     }
   }
 };
 
 }  // namespace
 
-Outcomes count_by_faces(const Pool& pool, Graph& graph, const Unfolded& unfolded) {
-  PoolReader reader(pool, graph, unfolded);
+Outcomes count_by_faces(const Pool& pool, Graph& graph, const Unfolded& unfolded, Detail detail) {
+  PoolReader reader(pool, graph, unfolded, detail);
   FaceSweep sweep{reader};
-  if (reader.is_final(reader.start())) {
-    reader.ended(reader.start()) = reader.ways(reader.total_weight()).back();
+  const Step start = reader.start();
+  if (reader.is_final(start)) {
+    reader.end({1}, start, reader.ways.to_draw(reader.total_weight).back());
     return reader.outcomes();
   }
-  sweep.closed[0][reader.start()] = 1;
+  reader.add(sweep.closed[0][start.state], {1}, start, 1);
   for (const auto& group : pool.groups) {
     for (const Pool::Face& face : group) sweep.pass(face);
     sweep.close();
@@ -215,15 +223,15 @@ Outcomes count_by_faces(const Pool& pool, Graph& graph, const Unfolded& unfolded
   return reader.outcomes();
 }
 
-Outcomes count_by_repeats(const Pool& pool, Graph& graph, const Unfolded& unfolded) {
-  PoolReader reader(pool, graph, unfolded);
+Outcomes count_by_repeats(const Pool& pool, Graph& graph, const Unfolded& unfolded, Detail detail) {
+  PoolReader reader(pool, graph, unfolded, detail);
   RepeatSweep sweep{reader, pool.groups[0][0].weight};
-  sweep.layers[0][reader.start()][std::ssize(pool.groups)] = 1;
+  reader.add(sweep.layers[0][reader.start().state][std::ssize(pool.groups)], {1}, reader.start(), 1);
   std::size_t rows = 0;
-  for (std::size_t filled = 0; filled < reader.size(); ++filled) {
-    for (const auto& [state, weights] : sweep.layers[filled]) {
-      sweep.extend(filled, state, weights);
-      reader.hold(rows += weights.size());
+  for (std::int64_t filled = 0; filled < reader.size(); ++filled) {
+    for (const auto& [state, masses] : sweep.layers[filled]) {
+      sweep.extend(filled, state, masses);
+      reader.hold(rows += masses.size());
     }
     sweep.layers[filled].clear();
   }

@@ -34,7 +34,7 @@ bool is_symmetric(const Pool& pool, const Graph& graph, const Unfolded& unfolded
 
 /// The outcomes of a graph that was unfolded with the pool's arrangement. The second is for a symmetric pool,
 /// and is the only one that keeps the order of first appearance.
-Outcomes count_by_faces(const Pool& pool, Graph& graph, const Unfolded& unfolded);
-Outcomes count_by_repeats(const Pool& pool, Graph& graph, const Unfolded& unfolded);
+Outcomes count_by_faces(const Pool& pool, Graph& graph, const Unfolded& unfolded, Detail detail);
+Outcomes count_by_repeats(const Pool& pool, Graph& graph, const Unfolded& unfolded, Detail detail);
 
 }  // namespace surely::exact::reduce

@@ -129,6 +129,7 @@ class SetCounter {
     for (const ir::Id version : family.versions)
       lengths_[version] = has_repeats_ ? program.add_variable() : version;
     lengths_[family.start] = start_;
+    for (const auto& [key, base] : family.carried_keys) drawn_[key] = {key, base};
   }
 
   void run() {
@@ -149,8 +150,7 @@ class SetCounter {
     const ir::Id bounded =
         builder.apply(Builtin::Lesser, {builder.apply(Builtin::Greater, {held, builder.integer(0)}), size});
     const ir::Id is_old = builder.draw(Distribution::Flip, {builder.apply(Builtin::Divide, {bounded, size})});
-    drawn_[keys_[number]] = {builder.apply(Builtin::Subtract, {held, is_old}), is_old,
-                             family_.keys[number].base};
+    drawn_[keys_[number]] = {is_old, family_.keys[number].base};
   }
 
   static void become(ir::Instruction& instruction, Builtin builtin, std::vector<ir::Id> operands) {
@@ -164,6 +164,7 @@ class SetCounter {
   }
 
   void convert(ir::Instruction& instruction, ir::Builder& builder) {
+    if (instruction.op == ir::Op::Loop) convert_carried_keys(instruction, builder);
     if (instruction.op != ir::Op::Apply) return convert_flow(instruction);
     const ir::Id result = instruction.results[0];
     if (keyed_.contains(result)) return convert_keyed(instruction, builder);
@@ -179,14 +180,34 @@ class SetCounter {
                  builder.apply(Builtin::Select, {choice[0], lengths_[choice[1]], lengths_[choice[2]]}));
   }
 
+  ir::Id holds(ir::Id version, ir::Id key, ir::Builder& builder) const {
+    const Drawn drawn = drawn_.at(key);
+    if (version == drawn.base) return drawn.is_old;
+    const ir::Id name = builder.apply(Builtin::Subtract, {count(drawn.base), drawn.is_old});
+    return builder.apply(Builtin::Less, {name, count(version)});
+  }
+
+  /// A loop that carried a key now carries whether its partner holds it.
+  void convert_carried_keys(ir::Instruction& loop, ir::Builder& builder) const {
+    ir::Block& body = loop.blocks[0];
+    ir::Builder inner(program_, body, loop.span);
+    for (std::size_t place = 1; place < body.parameters.size(); ++place) {
+      const auto carried = family_.carried_keys.find(body.parameters[place]);
+      if (carried == family_.carried_keys.end()) continue;
+      const std::size_t partner = ir::place_of(carried->second, body.parameters);
+      loop.operands[place] = holds(loop.operands[partner], loop.operands[place], builder);
+      body.yields[place] = holds(body.yields[partner], body.yields[place], inner);
+    }
+  }
+
   void convert_keyed(ir::Instruction& use, ir::Builder& builder) {
     using enum Builtin;
     const ir::Id version = use.operands[0];
     const ir::Id held = count(version);
-    const Drawn key = drawn_.at(use.operands[1]);
+
     const ir::Id one = builder.integer(1);
     if (use.is(Append)) twins_.set(lengths_[use.results[0]], builder.apply(Add, {lengths_[version], one}));
-    const ir::Id is_present = version == key.base ? key.is_old : builder.apply(Less, {key.name, held});
+    const ir::Id is_present = holds(version, use.operands[1], builder);
     if (use.is(Contains)) return become(use, is_present);
     if (use.is(Discard) || use.is(Remove)) return become(use, Subtract, {held, is_present});
     become(use, Add, {held, builder.apply(Not, {is_present})});
@@ -223,7 +244,7 @@ class SetCounter {
   }
 
   struct Drawn {
-    ir::Id name, is_old, base;
+    ir::Id is_old, base;
   };
 
   ir::Program& program_;

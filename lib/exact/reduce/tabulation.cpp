@@ -1,14 +1,12 @@
 /// Finds the parts of a program that depend only on a deck or on a pool of dice, has their outcomes counted,
 /// and puts one draw from those outcomes in their place.
 
-#include <fmt/core.h>
-
 #include <numeric>
 #include <set>
 
-#include "exact/reduce/decks.hpp"
-#include "exact/reduce/pools.hpp"
+#include "exact/reduce/graph/unfold.hpp"
 #include "exact/reduce/rewriting.hpp"
+#include "exact/reduce/table.hpp"
 #include "ir/builder.hpp"
 
 namespace surely::exact::reduce {
@@ -16,8 +14,8 @@ namespace {
 
 constexpr std::size_t fewest_sorted_dice = 3;
 constexpr std::size_t fewest_compared_dice = 5;
-constexpr std::size_t first_rounds = 12;
-constexpr std::size_t most_pool_rounds = 1000;
+/// A die that is tested against this many constants may be read only through counts.
+constexpr int many_tests = 6;
 
 bool gathers(const ir::Instruction& instruction) {
   using enum Builtin;
@@ -36,32 +34,6 @@ bool compares_draws(const ir::Program& program, const ir::Instruction& instructi
   });
 }
 
-/// The outcomes of a part, once its faults have been dealt with.
-struct Counted {
-  Outcomes outcomes;
-  /// Of the runs that an observation drops, and the last observation to drop any.
-  Integer dropped;
-  Span observation;
-  std::string sentence;
-};
-
-/// Takes the faults out of the outcomes. Gives the worst, other than being dropped.
-std::optional<Fault> take_out_faults(const Graph& graph, Counted& counted) {
-  std::optional<Fault> worst;
-  for (const Outcomes::Row& row : counted.outcomes.rows) {
-    if (!is_fault(row.value)) continue;
-    const Fault& fault = graph.fault(row.value);
-    if (fault.cause == Fault::Cause::Dropped) {
-      counted.dropped += row.weight;
-      if (fault.span.line >= counted.observation.line) counted.observation = fault.span;
-    } else if (!worst || fault.cause > worst->cause) {
-      worst = fault;
-    }
-  }
-  std::erase_if(counted.outcomes.rows, [](const Outcomes::Row& row) { return is_fault(row.value); });
-  return worst;
-}
-
 class Tabulator {
  public:
   Tabulator(Rewriting& rewriting, ir::Block& block)
@@ -78,9 +50,17 @@ class Tabulator {
   bool uses(Reduction reduction) const { return rewriting_.options.uses(reduction); }
 
   bool replace_one() {
+    std::unordered_map<ir::Id, int> tests;
+    const auto tested = [&](const ir::Instruction& instruction) {
+      return instruction.operands[program_.constant(instruction.operands[0]) != nullptr ? 1 : 0];
+    };
+    for (const ir::Instruction& instruction : block_.instructions) {
+      if (instruction.is(Builtin::Equal)) ++tests[tested(instruction)];
+    }
     const auto is_untried = [&](const ir::Instruction& instruction) {
       return !instruction.results.empty() && !tried_.contains(instruction.results[0]) &&
-             (instruction.is(Distribution::Permutation) || compares_draws(program_, instruction));
+             (instruction.is(Distribution::Permutation) || compares_draws(program_, instruction) ||
+              (instruction.is(Builtin::Equal) && tests[tested(instruction)] >= many_tests));
     };
     const auto draws = [](const ir::Instruction& instruction) { return instruction.op == ir::Op::Draw; };
     const auto& instructions = block_.instructions;
@@ -160,150 +140,117 @@ class Tabulator {
 
   bool replace_dice(const Places& dice, std::size_t fewest) {
     const Outline& outline = *outline_;
-    const auto is_same_die = [&](std::uint32_t place) {
-      const ir::Instruction& first = outline[dice[0]];
-      return outline[place].is(first.distribution) && outline[place].operands == first.operands &&
-             !first.is(Distribution::Permutation);
+    const ir::Instruction* first = nullptr;
+    std::size_t count = 0;
+    const auto is_misfit = [&](const ir::Instruction& instruction) {
+      if (instruction.op != ir::Op::Draw)
+        return instruction.op == ir::Op::Loop && holds(instruction, ir::Op::Draw);
+      if (count++ == 0) first = &instruction;
+      return first->is(Distribution::Permutation) || !instruction.is(first->distribution) ||
+             instruction.operands != first->operands;
     };
-    if (dice.size() < fewest || !std::all_of(dice.begin(), dice.end(), is_same_die)) return false;
+    const auto has_misfit = [&](std::uint32_t place) { return any_within(outline[place], is_misfit); };
+    if (std::any_of(dice.begin(), dice.end(), has_misfit) || count < fewest) return false;
     return tried_pools_.insert(outline[dice[0]].results[0]).second && replace_pool(worked_out_from(dice));
+  }
+
+  Places all_places() const {
+    Places all(outline_->size());
+    std::iota(all.begin(), all.end(), 0);
+    return all;
+  }
+
+  /// Whether all that is read of the part is a number or two.
+  bool is_summed_up(const Part& part) const {
+    const auto is_number = [&](ir::Id output) {
+      const ir::Instruction& maker = (*outline_)[*outline_->definition(output)];
+      return maker.op == ir::Op::Apply &&
+             (maker.builtin < Builtin::Select || maker.is(Builtin::Item) || maker.is(Builtin::Length));
+    };
+    return part.outputs.size() <= 2 && std::all_of(part.outputs.begin(), part.outputs.end(), is_number);
   }
 
   bool replace_deck(std::uint32_t deck) {
     const Outline& outline = *outline_;
     const std::int64_t cards = program_.constant(outline[deck].operands[0])->small();
     const Places own = worked_out_from({deck});
+    const bool is_hand = 2 * program_.constant(outline[deck].operands[1])->small() <= cards ||
+                         outline.readers(outline[deck].results[0]) * 2 <= cards;
     const auto compares = [&](std::uint32_t place) { return compares_draws(program_, outline[place]); };
-    if (std::any_of(own.begin(), own.end(), compares) && replace_pool(own)) return true;
+    if ((is_hand || std::any_of(own.begin(), own.end(), compares)) && replace_pool(own)) return true;
     if (!uses(Reduction::Decks)) return false;
-    if (is_all_closed_) {
-      Places all(outline.size());
-      std::iota(all.begin(), all.end(), 0);
-      if (auto counted = deal(outline.part(all, block_.yields), cards, true)) {
-        replace_everything(all, *counted);
-        return true;
-      }
-      if (is_exhausted_) return false;
+    const bool stands_apart = draws_under(all_places()).size() > 1 && is_summed_up(outline.part(own));
+    if (is_all_closed_ && !stands_apart) {
+      if (const Deal deal = replace_everything(cards); deal.table || deal.is_too_large)
+        return deal.table.has_value();
     }
-    const Places joint = worked_out_from(draws_under(descendants(deck)));
+    const Places joint = stands_apart ? own : worked_out_from(draws_under(descendants(deck)));
     for (const Places* places : {&joint, &own}) {
       const Part part = outline.part(*places);
-      if (const auto counted = deal(part, cards, false)) {
-        put_table(*places, part.outputs, *counted);
-        return true;
-      }
-      if (is_exhausted_ || joint == own) break;
+      const Deal deal = deal_part(program_, part, cards, Detail::Distribution, rewriting_.budget);
+      if (deal.table) put_table(*places, part.outputs, *deal.table);
+      if (deal.table || deal.is_too_large || joint == own) return deal.table.has_value();
     }
     return false;
   }
 
+  /// What must be kept of the first of these outputs, given what reads it.
+  Detail detail_for(const std::vector<ir::Id>& outputs) const {
+    const ir::Query& query = rewriting_.query;
+    const std::vector<ir::Id>& asked = program_.body.yields;
+    const bool is_mean = query.statistic == ir::Statistic::Mean;
+    const bool is_variance = query.statistic == ir::Statistic::Covariance && asked[0] == asked[1];
+    const bool is_only_asked = &block_ == &program_.body && !outputs.empty() && outputs[0] == asked[0] &&
+                               !(query.grouped && asked.back() == asked[0]);
+    if (!is_only_asked || !(is_mean || is_variance)) return Detail::Distribution;
+    return is_mean ? Detail::Mean : Detail::Variance;
+  }
+
   bool replace_pool(const Places& places) {
-    if (!uses(Reduction::Pools)) return false;
     const Part part = outline_->part(places);
-    Budget budget = rewriting_.budget.share(0.5);
-    try {
-      const auto counted = count_pool(part, budget);
-      if (counted) put_table(places, part.outputs, *counted);
-      return counted.has_value();
-    } catch (const GaveUp&) {
-      return false;
-    }
-  }
-
-  std::optional<Counted> count_pool(const Part& part, Budget& budget) const {
-    Graph outline(program_, budget);
-    const Node root = unfold(program_, part, {.rounds = first_rounds}, outline).root;
-    const auto is_cut_short = [&](Node node) {
-      const Value* value = outline.value(node);
-      return value != nullptr && is_fault(*value) && outline.fault(*value).cause == Fault::Cause::TooLong;
-    };
-    const Nodes cone = outline.cone(root);
-    const auto pool =
-        std::any_of(cone.begin(), cone.end(), is_cut_short) ? std::nullopt : find_pool(outline, root);
-    if (!pool) return {};
-    Graph graph(program_, budget);
-    const Unfolded unfolded = unfold(program_, part, {true, most_pool_rounds, &pool->arrangement}, graph);
-    if (!reads_only_pool(*pool, graph, unfolded)) return {};
-    const bool by_repeats = uses(Reduction::Symmetry) && is_symmetric(*pool, graph, unfolded);
-    if (pool->keeps_first_appearance && !by_repeats) return {};
-    Counted counted{by_repeats ? count_by_repeats(*pool, graph, unfolded)
-                               : count_by_faces(*pool, graph, unfolded)};
-    counted.sentence = fmt::format(
-        fmt::runtime(
-            by_repeats
-                ? "The {} {} are only compared with each other, so I counted their patterns of repeats."
-                : "The order of the {} {} is never read, so I counted how many there are of each kind."),
-        pool->arrangement.sources.size(), pool->is_hand ? "cards" : "draws");
-    return take_out_faults(graph, counted) ? std::nullopt : std::optional(std::move(counted));
-  }
-
-  /// Unrolls the part's loops further and further, until no run is cut short.
-  std::optional<Counted> deal(const Part& part, std::size_t cards, bool is_everything) {
-    const bool for_mean = is_everything && rewriting_.query.statistic == ir::Statistic::Mean;
-    Budget budget = rewriting_.budget.share(0.8);
-    for (std::size_t rounds = first_rounds;; rounds *= 5) {
-      Graph graph(program_, budget);
-      Counted counted;
-      is_exhausted_ = false;
-      try {
-        const Node root = unfold(program_, part, {true, rounds}, graph).root;
-        is_exhausted_ = true;
-        counted.outcomes = deal_lazily(graph, root, for_mean);
-        is_exhausted_ = false;
-      } catch (const GaveUp&) {
-        return {};
-      }
-      counted.sentence = fmt::format(
-          "I dealt each of the {} cards only when it was read, and did not tell apart those that the rest of "
-          "the run "
-          "treats alike.",
-          cards);
-      const auto fault = take_out_faults(graph, counted);
-      if (!fault) return counted;
-      if (is_everything && fault->cause == Fault::Cause::Mistake)
-        throw ModelError(fault->message, fault->span);
-      if (fault->cause != Fault::Cause::TooLong || rounds > cards) return {};
-    }
+    const bool has_one_reader = part.outputs.size() == 1 && outline_->readers(part.outputs[0]) == 1;
+    const Detail detail = has_one_reader ? detail_for(part.outputs) : Detail::Distribution;
+    const auto table = count_pool(program_, part, detail, rewriting_.options, rewriting_.budget);
+    if (table) put_table(places, part.outputs, *table);
+    return table.has_value();
   }
 
   /// Puts in their place a draw of one of the outcomes, from which the outputs are set.
-  void put_table(const Places& places, const std::vector<ir::Id>& outputs, const Counted& counted) {
-    const std::vector<Outcomes::Row>& rows = counted.outcomes.rows;
+  void put_table(const Places& places, std::vector<ir::Id> outputs, const Table& table) {
+    if (table.columns.size() > outputs.size()) outputs.push_back(block_.yields[1] = program_.add_variable());
     ir::Block code;
     ir::Builder builder(program_, code, (*outline_)[places[0]].span);
-    std::vector<Value> weights;
-    for (const Outcomes::Row& row : rows) weights.push_back(Value::number(row.weight));
-    const ir::Id number =
-        builder.draw(Distribution::Categorical, {builder.constant(Value::list(std::move(weights)))});
+    const ir::Id row =
+        builder.draw(Distribution::Categorical, {builder.constant(Value::list(table.weights))});
     for (std::size_t i = 0; i < outputs.size(); ++i) {
-      std::vector<Value> column;
-      for (const Outcomes::Row& row : rows) {
-        const Value& value = row.value.items()[i];
-        const bool gains = i == 0 && !row.gain.is_zero();
-        column.push_back(gains ? apply(Builtin::Add, {value, Value::number(Rational(row.gain, row.weight))})
-                               : value);
-      }
-      builder.apply(Builtin::Item, {builder.constant(Value::list(std::move(column))), number});
+      builder.apply(Builtin::Item, {builder.constant(Value::list(table.columns[i])), row});
       code.instructions.back().results = {outputs[i]};
     }
     replace(block_, places, std::move(code.instructions));
-    rewriting_.tell(counted.sentence);
+    rewriting_.tell(table.sentence);
   }
 
-  void replace_everything(const Places& all, Counted& counted) {
+  Deal replace_everything(std::size_t cards) {
+    const Places all = all_places();
+    const Detail detail = detail_for(block_.yields);
+    std::vector<ir::Id> outputs = block_.yields;
+    if (detail == Detail::Variance) outputs.erase(outputs.begin() + 1);
+    Deal deal = deal_part(program_, outline_->part(all, outputs), cards, detail, rewriting_.budget);
+    if (deal.mistake) throw ModelError(deal.mistake->message, deal.mistake->span);
+    if (!deal.table) return deal;
     const auto observes = [](const ir::Instruction& instruction) {
       return holds(instruction, ir::Op::Observe);
     };
     const bool has_evidence = std::any_of(block_.instructions.begin(), block_.instructions.end(), observes);
-    for (ir::Id& output : block_.yields) output = program_.add_variable();
-    std::vector<Outcomes::Row>& rows = counted.outcomes.rows;
-    if (rows.empty())
-      rows.push_back({Value::tuple(std::vector(block_.yields.size(), Value::boolean(false))), 1});
-    put_table(all, block_.yields, counted);
-    if (!has_evidence) return;
-    ir::Builder builder(program_, block_, counted.observation);
-    const Rational kept = 1 - Rational(counted.dropped, counted.outcomes.total);
-    builder.observe(builder.draw(Distribution::Flip, {builder.constant(Value::number(kept))}));
+    for (ir::Id& output : outputs) output = program_.add_variable();
+    block_.yields = outputs;
+    if (detail == Detail::Variance) block_.yields.insert(block_.yields.begin(), outputs[0]);
+    put_table(all, outputs, *deal.table);
+    if (has_evidence) {
+      ir::Builder builder(program_, block_, deal.table->observation);
+      builder.observe(builder.draw(Distribution::Flip, {builder.constant(Value::number(deal.table->kept))}));
+    }
+    return deal;
   }
 
   Rewriting& rewriting_;
@@ -314,8 +261,7 @@ class Tabulator {
   std::vector<bool> is_closed_;
   /// Whether the block is the whole program, and all of it can be unfolded.
   bool is_all_closed_ = false;
-  /// Whether the last deal ran out of budget.
-  bool is_exhausted_ = false;
+
   std::set<ir::Id> tried_;
   std::set<ir::Id> tried_pools_;
 };

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "exact/reduce/exchangeable.hpp"
 #include "exact/reduce/family.hpp"
+#include "exact/reduce/graph/exchangeable.hpp"
 #include "exact/reduce/graph/unfold.hpp"
 #include "exact/reduce/rewriting.hpp"
 #include "ir/uses.hpp"
@@ -209,7 +209,8 @@ void pick_first_of_equals(Rewriting& rewriting) {
   const auto is_symmetric = [&](const Family& family) {
     Budget budget = rewriting.budget.share(0.1);
     try {
-      return family.size > 2 && TallyChecker(program, family, budget).is_symmetric();
+      return family.size > 2 && family.carried_keys.empty() &&
+             TallyChecker(program, family, budget).is_symmetric();
     } catch (const GaveUp&) {
       return false;
     }

@@ -36,11 +36,13 @@ class Algebra {
   /// Whether it relied on the keys increasing, and not just on equal ones being together.
   bool relied_on_order() const { return relied_on_order_; }
 
-  Node apply(Builtin builtin, const Nodes& operands);
+  Node apply(Builtin builtin, Nodes operands);
   /// Those of a list or tuple that is spelt out, or a short constant one.
   std::optional<Elements> elements(Node list);
   /// Whether all are sure to be there.
   bool is_plain(const Elements& elements);
+  /// For the keys, values or items of a Counter of things that are spelt out: the same with its keys sorted.
+  std::optional<Node> in_sorted_order(Node view);
   /// Whether the node is a set, Counter or tally of things that are spelt out.
   bool is_bag(Node node) const { return bags_.contains(node); }
 
@@ -57,7 +59,11 @@ class Algebra {
 
   Node rewrite(Builtin builtin, const Nodes& operands);
   Rewritten compare_extreme(Builtin builtin, const Nodes& operands);
+  Rewritten read_choice(Builtin builtin, const Nodes& operands);
 
+  std::optional<Nodes> plain_items(Node list);
+  /// The element that makes the one list of the other.
+  Rewritten appended(Node longer, Node shorter);
   Rewritten rearrange(Builtin builtin, const Nodes& operands);
   Node from_handles(const Value& value);
   Rewritten fold(Builtin builtin, const Nodes& operands, const Elements& elements);
@@ -78,6 +84,9 @@ class Algebra {
   /// The places in the pool of nodes that are all keys.
   std::optional<std::vector<std::size_t>> places(const Nodes& nodes) const;
   Node same_key(std::size_t first, std::size_t second);
+  /// The node, or a simpler one if it counts how many of the pool's keys equal one of them.
+  Node as_run_length(Node node);
+  Rewritten meet_constant_set(Builtin builtin, const Nodes& operands);
 
   Graph& graph_;
   bool in_steps_;
@@ -85,10 +94,15 @@ class Algebra {
   std::unordered_map<Node, Bag> bags_;
 
   std::optional<std::uint32_t> key_;
+  std::uint32_t first_flag_ = 0;
   std::unordered_map<std::uint32_t, std::size_t> place_of_source_;
   /// By place in the pool: whether its key is new, and how many new keys there have been.
   Nodes is_new_;
   Nodes keys_so_far_;
+  /// By place: how many keys equal its own.
+  Nodes run_lengths_;
+  /// The places whose keys a node compares.
+  std::unordered_map<Node, std::pair<std::size_t, std::size_t>> compared_;
   bool relied_on_order_ = false;
 };
 

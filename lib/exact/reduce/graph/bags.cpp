@@ -2,9 +2,9 @@
 /// it does nothing, and its counts are the lengths of its runs.
 
 #include <algorithm>
-#include <numeric>
 
 #include "exact/reduce/graph/algebra.hpp"
+#include "exact/reduce/graph/chains.hpp"
 
 namespace surely::exact::reduce {
 namespace {
@@ -27,7 +27,9 @@ bool ignores_order(Builtin builtin) {
 std::uint32_t Algebra::arrange(const Arrangement& arrangement) {
   key_ = graph_.add_table({arrangement.key.items().begin(), arrangement.key.items().end()});
   const std::uint32_t flags = graph_.add_table({Value::boolean(false), Value::boolean(true)});
-  const auto first = static_cast<std::uint32_t>(graph_.sources().size());
+  first_flag_ = graph_.sources().size();
+  const Node one = graph_.integer(1);
+  run_lengths_ = {one};
   is_new_ = {graph_.boolean(true)};
   keys_so_far_ = {graph_.integer(1)};
   for (std::size_t place = 0; place < arrangement.sources.size(); ++place) {
@@ -35,8 +37,13 @@ std::uint32_t Algebra::arrange(const Arrangement& arrangement) {
     if (place == 0) continue;
     is_new_.push_back(graph_.lookup(graph_.add_source({.faces = 2}), flags));
     keys_so_far_.push_back(graph_.apply(Builtin::Add, {keys_so_far_.back(), is_new_.back()}));
+    run_lengths_.push_back(
+        graph_.select(is_new_.back(), one, graph_.apply(Builtin::Add, {run_lengths_.back(), one})));
   }
-  return first;
+  for (std::size_t place = run_lengths_.size() - 1; place-- > 0;) {
+    run_lengths_[place] = graph_.select(is_new_[place + 1], run_lengths_[place], run_lengths_[place + 1]);
+  }
+  return first_flag_;
 }
 
 std::optional<std::vector<std::size_t>> Algebra::places(const Nodes& nodes) const {
@@ -53,8 +60,76 @@ std::optional<std::vector<std::size_t>> Algebra::places(const Nodes& nodes) cons
 Node Algebra::same_key(std::size_t first, std::size_t second) {
   if (first > second) std::swap(first, second);
   Node same = graph_.boolean(true);
-  while (first++ < second) same = graph_.both(same, graph_.negation(is_new_[first]));
+  for (std::size_t place = first + 1; place <= second; ++place)
+    same = graph_.both(same, graph_.negation(is_new_[place]));
+  if (first < second) compared_.try_emplace(same, first, second);
   return same;
+}
+
+Node Algebra::as_run_length(Node node) {
+  if (!graph_[node].is(Builtin::Add) || !is_chain(graph_, node) || compared_.empty()) return node;
+  // The first comparison has been folded with the constant that the count starts from.
+  Value rest = Value::integer(-1);
+  std::vector<std::size_t> mentions(is_new_.size());
+  for (const Node term : chain_terms(graph_, node)) {
+    const Cell& cell = graph_[term];
+    Node comparison = term;
+    if (graph_.may_be_fault(term)) return node;
+    if (cell.form == Form::Lookup) {
+      const auto entries = graph_.table(cell.detail);
+      if (cell.source < first_flag_ ||
+          !equal(surely::apply(Builtin::Subtract, {entries[0], entries[1]}), Value::integer(1)))
+        return node;
+      rest = surely::apply(Builtin::Add, {rest, entries[1]});
+      comparison = graph_.negation(is_new_.at(cell.source - first_flag_ + 1));
+    }
+    if (cell.form == Form::Constant) {
+      rest = surely::apply(Builtin::Add, {rest, *graph_.value(term)});
+    } else if (const auto found = compared_.find(comparison); found != compared_.end()) {
+      ++mentions[found->second.first];
+      ++mentions[found->second.second];
+    } else {
+      return node;
+    }
+  }
+  const auto others = std::ssize(mentions) - 1;
+  const auto own = std::find(mentions.begin(), mentions.end(), others);
+  if (others < 2 || own == mentions.end() || std::count(mentions.begin(), mentions.end(), 1) != others)
+    return node;
+  const Node length = run_lengths_[own - mentions.begin()];
+  return truth(rest) ? graph_.apply(Builtin::Add, {length, graph_.constant(rest)}) : length;
+}
+
+/// Subsets of a constant set, and intersections with it, are settled member by member.
+Algebra::Rewritten Algebra::meet_constant_set(Builtin builtin, const Nodes& operands) {
+  using enum Builtin;
+  const bool intersects = builtin == BitAnd || builtin == Intersection;
+  if (!intersects && builtin != Equal && builtin != LessEqual) return {};
+  const std::size_t side = graph_.value(operands[0]) != nullptr ? 1 : 0;
+  const Value* constant = graph_.value(operands[1 - side]);
+  const auto found = bags_.find(operands[side]);
+  if (constant == nullptr || !constant->is(Kind::Set) || found == bags_.end() ||
+      found->second.kind != Kind::Set)
+    return {};
+  const Nodes members = found->second.members;
+  const Node list = graph_.apply(MakeList, members);
+  if (intersects) {
+    if (!has_one_spelling(graph_, graph_.apply(MakeTuple, {list, operands[1 - side]}))) return {};
+    Node common = graph_.constant(Value::set({}));
+    for (const Value& item : constant->items()) {
+      const Node wanted = graph_.constant(item);
+      common = graph_.select(apply(Contains, {list, wanted}), graph_.apply(AddTo, {common, wanted}), common);
+    }
+    return common;
+  }
+  Node holds = graph_.boolean(true);
+  for (const Node member : builtin == Equal || side == 0 ? members : Nodes{}) {
+    holds = graph_.both(holds, graph_.apply(Contains, {operands[1 - side], member}));
+  }
+  for (const Value& item : builtin == Equal || side == 1 ? constant->items() : std::span<const Value>{}) {
+    holds = graph_.both(holds, apply(Contains, {list, graph_.constant(item)}));
+  }
+  return holds;
 }
 
 Algebra::Rewritten Algebra::sort(const Nodes& operands, const Elements& elements) {
@@ -95,7 +170,7 @@ Node Algebra::make_bag(Bag bag) {
 
 Algebra::Rewritten Algebra::gather_bag(Builtin builtin, const Nodes& operands) {
   if (builtin == Builtin::MakeSet) return make_bag({Kind::Set, operands});
-  if (operands.empty()) return {};
+
   if ((builtin == Builtin::ToSet || builtin == Builtin::ToCounter) && graph_.is_spelt_out(operands[0])) {
     const auto list = elements(operands[0]);
     if (!list || !is_plain(*list)) return {};
@@ -154,11 +229,17 @@ Algebra::Rewritten Algebra::read_bag(Builtin builtin, const Nodes& operands, con
   if (is_keyed && graph_.is_fallible(graph_.apply(MakeSet, {operands[1]}))) return {};
   if (builtin == AddTo && is_set) return apply(ToSet, {apply(Append, {list, operands[1]})});
   if (builtin == Contains && (!in_steps_ || key_)) return apply(Contains, {list, operands[1]});
-  if (builtin == Item && bag.kind == Kind::Counter) return apply(Count, {list, operands[1]});
+  // A count at a constant key is left as it is, unless it is to be worked out in steps.
+  const bool stays = !in_steps_ && is_keyed && graph_.value(operands[1]) != nullptr;
+  if (builtin == Item && bag.kind == Kind::Counter)
+    return stays ? std::nullopt : Rewritten(apply(Count, {list, operands[1]}));
   if (builtin == Get && !is_set && operands[2] == graph_.integer(0)) return apply(Count, {list, operands[1]});
   if (builtin == Max || builtin == Min) return apply(builtin, {list});
-  if (builtin == Length || !is_set) {
-    if (const auto found = read_runs(builtin, bag.members)) return found;
+  if (builtin == Length || builtin == ToList || !is_set) {
+    if (const auto found = read_runs(builtin, bag.members)) {
+      relied_on_order_ = relied_on_order_ || (is_set && builtin == ToList);
+      return found;
+    }
   }
   if (!is_set && (builtin == Length || builtin == ToSet)) return apply(builtin, {apply(ToSet, {list})});
   if (builtin == Values && bag.kind == Kind::Dict) return apply(Values, {apply(ToCounter, {list})});
@@ -176,7 +257,7 @@ Algebra::Rewritten Algebra::read_tally(Builtin builtin, const Nodes& operands, c
     const ir::Facts& place = graph_.facts(operands[1]);
     const bool fits =
         place.kinds.within(ir::whole_kinds) && place.range.low >= 0 && place.range.high < bag.size;
-    return fits ? Rewritten(apply(Count, {list, operands[1]})) : std::nullopt;
+    return fits ? Rewritten(apply(Item, {apply(ToCounter, {list}), operands[1]})) : std::nullopt;
   }
   if (builtin != Count && builtin != Contains) return {};
   const Node zero = graph_.integer(0);
@@ -229,12 +310,24 @@ Algebra::Rewritten Algebra::read_counts(Builtin builtin, const Nodes& operands) 
     if (place->small() == 0) return apply(Max, {counts});
     return apply(Item, {apply(Sorted, {counts, graph_.boolean(true)}), cell.operands[1]});
   }
-  if (!cell.is(Values) || !ignores_order(builtin) || !bags_.contains(cell.operands[0])) return {};
-  const Nodes both{graph_.apply(MakeList, bags_.at(cell.operands[0]).members), graph_.boolean(false)};
-  if (graph_.is_fallible(graph_.apply(Sorted, both))) return {};
+  const auto sorted = builtin == Length || (cell.is(Values) && ignores_order(builtin))
+                          ? in_sorted_order(operands[0])
+                          : std::nullopt;
+  if (!sorted) return {};
   Nodes rewritten = operands;
-  rewritten[0] = graph_.apply(Values, {graph_.apply(ToCounter, {apply(Sorted, both)})});
+  rewritten[0] = *sorted;
   return graph_.apply(builtin, rewritten);
+}
+
+std::optional<Node> Algebra::in_sorted_order(Node view) {
+  using enum Builtin;
+  const Cell& cell = graph_[view];
+  if (!(cell.is(Values) || cell.is(Items) || cell.is(Keys) || cell.is(ToList))) return {};
+  const auto bag = bags_.find(cell.operands[0]);
+  if (bag == bags_.end() || (bag->second.kind != Kind::Counter && bag->second.kind != Kind::Dict)) return {};
+  const Nodes ascending{graph_.apply(MakeList, bag->second.members), graph_.boolean(false)};
+  if (graph_.is_fallible(graph_.apply(Sorted, ascending))) return {};
+  return graph_.apply(cell.builtin, {graph_.apply(ToCounter, {apply(Sorted, ascending)})});
 }
 
 }  // namespace surely::exact::reduce

@@ -85,8 +85,12 @@ Node Graph::intern(Cell cell, ir::Facts facts, bool fallible) {
                        [&](Node operand) { return nodes_[operand].*flag; });
   };
   const bool may_be_fault = fallible || any_operand(&Entry::may_be_fault);
-  const bool spelt_out = cell.is(Builtin::MakeList) || cell.is(Builtin::MakeTuple) ||
-                         (cell.is(Builtin::Select) && any_operand(&Entry::spelt_out)) ||
+  const auto is_constant_list = [&](Node node) {
+    return value(node) != nullptr && value(node)->is(Kind::List);
+  };
+  const bool chooses_list =
+      cell.is(Builtin::Select) && (any_operand(&Entry::spelt_out) || is_constant_list(cell.operands[1]));
+  const bool spelt_out = cell.is(Builtin::MakeList) || cell.is(Builtin::MakeTuple) || chooses_list ||
                          (cell.is(Builtin::Append) && is_spelt_out(cell.operands[0]));
   nodes_.push_back({std::move(cell), std::move(facts), fallible, may_be_fault, spelt_out});
   return found->second;
@@ -190,6 +194,8 @@ Node Graph::select(Node condition, Node yes, Node no) {
     return truth(*known) ? yes : no;
   }
   if (yes == no) return yes;
+  if (yes == condition) yes = boolean(true);
+  if (no == condition) no = boolean(false);
   if ((*this)[condition].is(Builtin::Not)) return select((*this)[condition].operands[0], no, yes);
   if (facts(yes).kinds == ir::Kinds{Kind::Bool} && facts(no).kinds == ir::Kinds{Kind::Bool}) {
     if (const Value* known = value(yes)) {
@@ -208,7 +214,24 @@ Node Graph::connect(Builtin connective, Node a, Node b) {
   if (a == decisive || b == decisive) return decisive;
   if (a == neutral || a == b) return b;
   if (b == neutral) return a;
+  if (const auto merged = merge_bounds(connective, a, b)) return *merged;
   return build({{Form::Apply, connective}, {a, b}});
+}
+
+/// `a < x and b < x` is `max(a, b) < x`, which need not keep both.
+std::optional<Node> Graph::merge_bounds(Builtin connective, Node a, Node b) {
+  const Cell& first = (*this)[a];
+  const Cell& second = (*this)[b];
+  if (!(first.is(Builtin::Less) || first.is(Builtin::LessEqual)) || !second.is(first.builtin)) return {};
+  const std::size_t side = first.operands[0] == second.operands[0] ? 1 : 0;
+  Nodes operands = first.operands;
+  if (operands[1 - side] != second.operands[1 - side] || value(operands[1 - side]) != nullptr) return {};
+  for (const Node node : {operands[0], operands[1], second.operands[side]}) {
+    if (!facts(node).is(ir::rational_kinds)) return {};
+  }
+  const Builtin extreme = (connective == Builtin::And) == (side == 0) ? Builtin::Greater : Builtin::Lesser;
+  operands[side] = apply(extreme, {operands[side], second.operands[side]});
+  return apply(first.builtin, operands);
 }
 
 Node Graph::negation(Node a) {
@@ -243,6 +266,20 @@ Nodes Graph::run(const ir::Instruction& loop, const std::vector<ir::Id>& inputs,
     results.push_back(tabulated ? build(item) : intern(item, analysis[loop.results[i]], false));
   }
   return results;
+}
+
+Node Graph::remake(Node node, Nodes operands) {
+  const Cell& cell = (*this)[node];
+  if (operands == cell.operands) return node;
+  if (cell.form == Form::Then) return then(operands[0], operands[1]);
+  const bool is_of_run = cell.form == Form::Run || (*this)[operands[0]].form == Form::Run;
+  if (is_of_run) return intern({cell, std::move(operands)}, facts(node), is_fallible(node));
+  return cell.form == Form::Apply ? apply(cell.builtin, std::move(operands))
+                                  : build({cell, std::move(operands)});
+}
+
+Node Graph::less_first_entry(Node lookup) {
+  return apply(Builtin::Subtract, {lookup, constant(table((*this)[lookup].detail)[0])});
 }
 
 Value Graph::compute(const Operation& operation, std::span<Value> operands) {

@@ -110,6 +110,11 @@ class Graph {
   Nodes run(const ir::Instruction& loop, const std::vector<ir::Id>& inputs, Nodes values,
             const ir::Analysis& analysis);
 
+  /// The node's operation on other operands.
+  Node remake(Node node, Nodes operands);
+  /// A Lookup of numbers, less the first entry of its table.
+  Node less_first_entry(Node lookup);
+
   /// The value of an operation other than a Constant, Lookup or Hole. It may move from `operands`.
   Value compute(const Operation& operation, std::span<Value> operands);
 
@@ -123,7 +128,7 @@ class Graph {
   /// Whether it may give a fault though no operand does.
   bool is_fallible(Node node) const { return nodes_[node].fallible; }
   bool may_be_fault(Node node) const { return nodes_[node].may_be_fault; }
-  /// Whether it is a MakeList or a MakeTuple, or is made from one by Select and Append.
+  /// Whether it is a MakeList or a MakeTuple, or is made from those and constant lists by Select and Append.
   bool is_spelt_out(Node node) const { return nodes_[node].spelt_out; }
   /// The nodes that `root` depends on, itself included, in order.
   Nodes cone(Node root) const;
@@ -153,6 +158,7 @@ class Graph {
 
   Node intern(Cell cell, ir::Facts facts, bool fallible);
   Node connect(Builtin connective, Node a, Node b);
+  std::optional<Node> merge_bounds(Builtin connective, Node a, Node b);
   Node build(Cell cell);
   std::optional<Node> tabulate(const Cell& cell);
   ir::Inference infer(const Cell& cell) const;

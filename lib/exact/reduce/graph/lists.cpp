@@ -45,12 +45,16 @@ Role role(Builtin builtin, std::size_t operand) {
 
 }  // namespace
 
-Node Algebra::apply(Builtin builtin, const Nodes& operands) {
-  const auto is_scalar = [&](Node node) { return graph_.facts(node).kinds.within(ir::number_kinds); };
-  const bool compares = builtin >= Builtin::Equal && builtin <= Builtin::LessEqual;
-  if (!compares && std::all_of(operands.begin(), operands.end(), is_scalar)) {
-    return graph_.apply(builtin, operands);
+Node Algebra::apply(Builtin builtin, Nodes operands) {
+  for (Node& operand : operands) {
+    if (key_ && builtin != Builtin::Add) operand = as_run_length(operand);
   }
+  const auto is_scalar = [&](Node node) { return graph_.facts(node).kinds.within(ir::number_kinds); };
+  const bool is_link = builtin == Builtin::Add || builtin == Builtin::Multiply ||
+                       builtin == Builtin::Greater || builtin == Builtin::Lesser || builtin == Builtin::And ||
+                       builtin == Builtin::Or;
+  if (is_link && std::all_of(operands.begin(), operands.end(), is_scalar))
+    return graph_.apply(builtin, operands);
   Cell call{{Form::Apply, builtin}, operands};
   if (const auto found = done_.find(call); found != done_.end()) return found->second;
   graph_.budget().spend(200);
@@ -60,7 +64,8 @@ Node Algebra::apply(Builtin builtin, const Nodes& operands) {
 }
 
 Node Algebra::rewrite(Builtin builtin, const Nodes& operands) {
-  if (builtin == Builtin::Select || builtin == Builtin::MakeList || builtin == Builtin::MakeTuple) {
+  if (operands.empty() || builtin == Builtin::Select || builtin == Builtin::MakeList ||
+      builtin == Builtin::MakeTuple) {
     return graph_.apply(builtin, operands);
   }
   if (builtin == Builtin::NotEqual) return graph_.negation(apply(Builtin::Equal, operands));
@@ -68,6 +73,8 @@ Node Algebra::rewrite(Builtin builtin, const Nodes& operands) {
     if (const auto pair = places(operands)) return same_key((*pair)[0], (*pair)[1]);
   }
   if (const auto found = compare_extreme(builtin, operands)) return *found;
+  if (const auto found = read_choice(builtin, operands)) return *found;
+  if (const auto found = meet_constant_set(builtin, operands)) return *found;
   if (const auto found = gather_bag(builtin, operands)) return *found;
   if (const auto found = read_counts(builtin, operands)) return *found;
   if (const auto found = rearrange(builtin, operands)) return *found;
@@ -107,44 +114,68 @@ Algebra::Rewritten Algebra::compare_extreme(Builtin builtin, const Nodes& operan
   return graph_.apply(cell.is(Builtin::Greater) == (side == 1) ? Builtin::Or : Builtin::And, tests);
 }
 
+/// What is worked out from a constant and a choice of constants is settled by the conditions alone.
+Algebra::Rewritten Algebra::read_choice(Builtin builtin, const Nodes& operands) {
+  if (operands.size() != 2 || graph_.is_spelt_out(operands[0]) || graph_.is_spelt_out(operands[1])) return {};
+  const auto is_constant = [&](Node node) { return graph_.value(node) != nullptr; };
+  const std::size_t side = is_constant(operands[0]) ? 1 : 0;
+  const Cell& cell = graph_[operands[side]];
+  if (!is_constant(operands[1 - side]) || !cell.is(Builtin::Select)) return {};
+  if (!is_constant(cell.operands[1]) && !is_constant(cell.operands[2])) return {};
+  if (!graph_.facts(operands[side]).kinds.within(ir::number_kinds | ir::Kinds{Kind::None, Kind::Str}))
+    return {};
+  const auto taking = [&](std::size_t branch) {
+    Nodes pair = operands;
+    pair[side] = cell.operands[branch];
+    return apply(builtin, pair);
+  };
+  const Node yes = taking(1);
+  return graph_.select(cell.operands[0], yes, taking(2));
+}
+
+std::optional<Nodes> Algebra::plain_items(Node list) {
+  const Value* known = graph_.value(list);
+  if (known == nullptr)
+    return is_sequence(graph_[list]) ? std::optional(graph_[list].operands) : std::nullopt;
+  if (!(known->is(Kind::List) || known->is(Kind::Tuple)) || known->items().size() > longest_constant_list)
+    return {};
+  Nodes items;
+  for (const Value& item : known->items()) items.push_back(graph_.constant(item));
+  return items;
+}
+
+Algebra::Rewritten Algebra::appended(Node longer, Node shorter) {
+  const Cell& cell = graph_[longer];
+  if (cell.is(Builtin::Append))
+    return cell.operands[0] == shorter ? Rewritten(cell.operands[1]) : std::nullopt;
+  auto items = plain_items(longer);
+  if (!items || items->empty() || graph_.facts(longer).kinds.has(Kind::Tuple)) return {};
+  const Node last = items->back();
+  items->pop_back();
+  return items == plain_items(shorter) ? Rewritten(last) : std::nullopt;
+}
+
 std::optional<Elements> Algebra::elements(Node list) {
   const Node always = graph_.boolean(true);
   Elements found;  // Backwards, until the end.
-  for (;;) {
-    const Cell& cell = graph_[list];
-    if (cell.is(Builtin::Append)) {
-      found.push_back({always, cell.operands[1]});
-      list = cell.operands[0];
-      continue;
-    }
-    if (!cell.is(Builtin::Select)) break;
-    const auto added = [&](Node longer, Node shorter) -> Rewritten {
-      const Cell& grown = graph_[longer];
-      if (!grown.is(Builtin::Append) && (!grown.is(Builtin::MakeList) || grown.operands.empty())) return {};
-      const Nodes start(grown.operands.begin(), grown.operands.end() - 1);
-      const Node before = grown.is(Builtin::Append) ? start[0] : graph_.apply(Builtin::MakeList, start);
-      return before == shorter ? Rewritten(grown.operands.back()) : std::nullopt;
-    };
-    if (const auto item = added(cell.operands[1], cell.operands[2])) {
-      found.push_back({cell.operands[0], *item});
-      list = cell.operands[2];
-    } else if (const auto other = added(cell.operands[2], cell.operands[1])) {
-      found.push_back({graph_.negation(cell.operands[0]), *other});
-      list = cell.operands[1];
+  while (graph_[list].is(Builtin::Append) || graph_[list].is(Builtin::Select)) {
+    const Nodes& operands = graph_[list].operands;
+    if (graph_[list].is(Builtin::Append)) {
+      found.push_back({always, operands[1]});
+      list = operands[0];
+    } else if (const auto item = appended(operands[1], operands[2])) {
+      found.push_back({operands[0], *item});
+      list = operands[2];
+    } else if (const auto other = appended(operands[2], operands[1])) {
+      found.push_back({graph_.negation(operands[0]), *other});
+      list = operands[1];
     } else {
       return {};
     }
   }
-  Nodes start = graph_[list].operands;
-  if (const Value* known = graph_.value(list)) {
-    if (!known->is(Kind::List) && !known->is(Kind::Tuple)) return {};
-    if (known->items().size() > longest_constant_list) return {};
-    for (const Value& item : known->items()) start.push_back(graph_.constant(item));
-  } else if (!is_sequence(graph_[list])) {
-    return {};
-  }
-  if (!found.empty() && graph_.facts(list).kinds.has(Kind::Tuple)) return {};
-  for (auto item = start.rbegin(); item != start.rend(); ++item) found.push_back({always, *item});
+  const auto start = plain_items(list);
+  if (!start || (!found.empty() && graph_.facts(list).kinds.has(Kind::Tuple))) return {};
+  for (auto item = start->rbegin(); item != start->rend(); ++item) found.push_back({always, *item});
   std::reverse(found.begin(), found.end());
   graph_.budget().spend(10 * found.size());
   return found;

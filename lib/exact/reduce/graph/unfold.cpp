@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "exact/reduce/graph/exchangeable.hpp"
 #include "ir/uses.hpp"
 
 namespace surely::exact::reduce {
@@ -73,14 +74,10 @@ class Unfolder {
   Unfolded unfold(const Part& part) {
     Unfolded result;
     Node status = fine_;
-    const auto run_each = [&](bool draws) {
-      for (const ir::Instruction* instruction : part.instructions) {
-        if ((instruction->op == ir::Op::Draw) == draws) status = graph_.then(status, run(*instruction));
-      }
-    };
-    run_each(true);
+    for (const ir::Instruction* instruction : part.instructions) draw_ahead(*instruction);
     if (unfolding_.arrangement != nullptr) result.first_flag = algebra_.arrange(*unfolding_.arrangement);
-    run_each(false);
+    for (const ir::Instruction* instruction : part.instructions)
+      status = graph_.then(status, run(*instruction));
     result.root = graph_.then(status, graph_.apply(Builtin::MakeTuple, read(part.outputs)));
     result.relied_on_order = algebra_.relied_on_order();
     return result;
@@ -195,7 +192,9 @@ class Unfolder {
         effect.values = {run_apply(instruction.builtin, operands)};
         effect.status = checked(effect.values[0], instruction.span);
         break;
-      case ir::Op::Draw: effect.values = {draw(instruction)}; break;
+      case ir::Op::Draw:
+        effect.values = {open_loops_ > 0 ? draw(instruction) : nodes_[index(instruction.results[0])]};
+        break;
       case ir::Op::Observe:
         return graph_.select(operands[0], fine_, fault({Fault::Cause::Dropped, "", instruction.span}));
       case ir::Op::Fail:
@@ -203,7 +202,10 @@ class Unfolder {
       case ir::Op::If:
         effect = branch(operands[0], [&](bool holds) { return run(instruction.blocks[holds ? 0 : 1]); });
         break;
-      default: effect = run_loop(instruction, ir::free_variables(program_, instruction));
+      default:
+        ++open_loops_;
+        effect = run_loop(instruction, ir::free_variables(program_, instruction));
+        --open_loops_;
     }
     bind(instruction.results, effect.values);
     for (const Node value : effect.values) {
@@ -219,14 +221,25 @@ class Unfolder {
     return algebra_.apply(builtin, operands);
   }
 
+  /// Makes the sources of the draws that are in no loop.
+  void draw_ahead(const ir::Instruction& instruction) {
+    if (instruction.op == ir::Op::Draw) nodes_[index(instruction.results[0])] = draw(instruction);
+    if (instruction.op != ir::Op::If) return;
+    for (const ir::Block& arm : instruction.blocks) {
+      for (const ir::Instruction& inner : arm.instructions) draw_ahead(inner);
+    }
+  }
+
   Node draw(const ir::Instruction& instruction) {
     const Die die = *die_of(program_, instruction);
+    const auto [known, is_new] = face_tables_.try_emplace({instruction.distribution, instruction.operands});
     std::vector<Value> faces;
-    for (std::int64_t face = 0; face < die.source.faces; ++face) {
+    for (std::int64_t face = 0; is_new && face < die.source.faces; ++face) {
       faces.push_back(instruction.is(Distribution::Flip) ? Value::boolean(face == 1)
                                                          : Value::integer(die.first + face));
     }
-    const std::uint32_t table = graph_.add_table(std::move(faces));
+    if (is_new) known->second = graph_.add_table(std::move(faces));
+    const std::uint32_t table = known->second;
     if (!die.source.is_card) return graph_.lookup(graph_.add_source(die.source), table);
     if (std::exchange(has_deck_, true)) throw GaveUp{"there are two decks"};
     Nodes cards(program_.constant(instruction.operands[1])->small());
@@ -256,29 +269,66 @@ class Unfolder {
   }
 
   Effect run_loop(const ir::Instruction& loop, const std::vector<ir::Id>& inputs) {
-    const Nodes values = read(inputs);
-    const auto is_open = [&](Node node) { return graph_.is_spelt_out(node) || algebra_.is_bag(node); };
-    if (holds(loop, ir::Op::Draw) || holds(loop, ir::Op::Observe) ||
-        std::any_of(values.begin(), values.end(), is_open)) {
-      const Node count = read(loop.operands[0]);
-      const auto split_on = [&](Node choice) {
-        return branch(graph_[choice].operands[0], [&](bool) { return run_loop(loop, inputs); });
-      };
-      for (const Node list : values) {
-        if (!graph_.is_spelt_out(list)) continue;
-        const auto elements = algebra_.elements(list);
-        if (!elements && graph_[list].is(Builtin::Select)) return split_on(list);
-        if (elements && !algebra_.is_plain(*elements) && count == algebra_.apply(Builtin::Length, {list})) {
-          return go_through(loop, list, *elements);
-        }
+    const Node count = read(loop.operands[0]);
+    const auto split_on = [&](Node choice) {
+      return branch(graph_[choice].operands[0], [&](bool) { return run_loop(loop, inputs); });
+    };
+    Nodes values = read(inputs);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const Node list = values[i];
+      if (const auto sorted = algebra_.in_sorted_order(list); sorted && folds_in_any_order(loop, list)) {
+        const Node old = std::exchange(nodes_[index(inputs[i])], *sorted);
+        Effect effect = run_loop(loop, inputs);
+        nodes_[index(inputs[i])] = old;
+        return effect;
       }
-      return graph_[count].is(Builtin::Select) ? split_on(count) : unroll(loop);
+      if (!graph_.is_spelt_out(list)) continue;
+      const auto elements = algebra_.elements(list);
+      if (!elements && graph_[list].is(Builtin::Select)) return split_on(list);
+      if (elements && !algebra_.is_plain(*elements) && count == algebra_.apply(Builtin::Length, {list})) {
+        Effect effect =
+            go_through(loop, list, *elements, read(std::span(loop.operands).subspan(1)), graph_.integer(0));
+        effect.values.pop_back();
+        return effect;
+      }
     }
-    if (!analysis_) analysis_.emplace(program_);
-    Nodes results = graph_.run(loop, inputs, values, *analysis_);
+    if (is_worth_unrolling(loop, values))
+      return graph_[count].is(Builtin::Select) ? split_on(count) : unroll(loop);
+    Nodes results = graph_.run(loop, inputs, values, analysis());
     const Node status = checked(results[0], loop.span);
     results.erase(results.begin());
     return {status, results};
+  }
+
+  const ir::Analysis& analysis() { return analysis_ ? *analysis_ : analysis_.emplace(program_); }
+
+  /// A loop that is not stays one operation, which waits for all its inputs.
+  bool is_worth_unrolling(const ir::Instruction& loop, const Nodes& inputs) {
+    const auto is_open = [&](Node node) { return graph_.is_spelt_out(node) || algebra_.is_bag(node); };
+    const auto is_lookup = [&](Node node) { return graph_[node].form == Form::Lookup; };
+    const ir::Facts& count = graph_.facts(read(loop.operands[0]));
+    const bool is_short = count.is(ir::whole_kinds) && count.range.high <= most_faces;
+    return holds(loop, ir::Op::Draw) || holds(loop, ir::Op::Observe) ||
+           std::any_of(inputs.begin(), inputs.end(), is_open) ||
+           (is_short && std::count_if(inputs.begin(), inputs.end(), is_lookup) > 3);
+  }
+
+  /// Whether the loop goes through the whole list, and two neighbours in it can always be swapped.
+  bool folds_in_any_order(const ir::Instruction& loop, Node list) {
+    const ir::Block& body = loop.blocks[0];
+    if (holds(loop, ir::Op::Draw) || read(loop.operands[0]) != algebra_.apply(Builtin::Length, {list}))
+      return false;
+    const ir::Facts element = ir::element_of(graph_.facts(list));
+    const Elements pair{{fine_, graph_.unknown(element)}, {fine_, graph_.unknown(element)}};
+    Nodes carried;
+    for (const ir::Id parameter : std::span(body.parameters).subspan(1))
+      carried.push_back(graph_.unknown(analysis()[parameter]));
+    const Effect effect =
+        go_through(loop, list, pair, carried, graph_.unknown(ir::integers(ir::non_negative)));
+    const Node root = graph_.then(effect.status, graph_.apply(Builtin::MakeTuple, effect.values));
+    const Nodes cone = graph_.cone(root);
+    return !graph_.may_be_fault(root) && !std::binary_search(cone.begin(), cone.end(), list) &&
+           is_exchangeable(graph_, root, {graph_[pair[0].item].source, graph_[pair[1].item].source});
   }
 
   /// Runs one round. Gives whether to go on, then the carried values.
@@ -338,12 +388,12 @@ class Unfolder {
     return join_exits(exits, last);
   }
 
-  /// Unrolls a loop over a list whose elements may or may not be there.
-  Effect go_through(const ir::Instruction& loop, Node list, const Elements& elements) {
+  /// Unrolls a loop over a list whose elements may or may not be there. One more value tells if it got to the
+  /// end.
+  Effect go_through(const ir::Instruction& loop, Node list, const Elements& elements, Nodes carried,
+                    Node step) {
     const std::size_t length = trail_.size();
-    Nodes carried = read(std::span(loop.operands).subspan(1));
     std::vector<Exit> exits;
-    Node step = graph_.integer(0);
     for (const auto [guard, item] : elements) {
       cursors_.push_back({list, step, item});
       const Effect round = branch(guard, [&](bool is_there) {
@@ -357,6 +407,8 @@ class Unfolder {
       step = graph_.apply(Builtin::Add, {step, guard});
     }
     forget_since(length);
+    for (Exit& exit : exits) exit.values.push_back(graph_.boolean(false));
+    carried.push_back(fine_);
     return join_exits(exits, {fine_, carried});
   }
 
@@ -371,7 +423,9 @@ class Unfolder {
   std::vector<std::uint8_t> marks_;
   std::vector<std::pair<Node, std::uint8_t>> trail_;
   std::vector<Cursor> cursors_;
+  std::map<std::pair<Distribution, std::vector<ir::Id>>, std::uint32_t> face_tables_;
   std::optional<ir::Analysis> analysis_;
+  int open_loops_ = 0;
   bool has_deck_ = false;
 };
 

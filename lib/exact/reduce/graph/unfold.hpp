@@ -12,7 +12,7 @@ struct Unfolding {
   bool in_steps = false;
   /// How many rounds to unroll of a loop whose length is random. A longer run is a Fault, TooLong.
   std::size_t rounds = 0;
-  /// The sources are numbered alike in each unfolding of a part whose draws are in no inner block.
+  /// The sources are numbered alike in each unfolding of a part that draws in no loop.
   const Arrangement* arrangement = nullptr;
   /// What stands for each variable that the part reads from outside.
   std::vector<std::pair<ir::Id, Node>> given;

@@ -1,0 +1,26 @@
+#pragma once
+/// Chains of one commutative and associative operation, such as a + b + c, taken as wholes.
+
+#include "exact/reduce/graph/graph.hpp"
+
+namespace surely::exact::reduce {
+
+/// Whether equal values of the node, and equal elements of them, are the same. True and 1 are not.
+bool has_one_spelling(const Graph& graph, Node node);
+
+/// Whether the node's operands may be taken in any order, and those of operands that do the same.
+bool is_chain(const Graph& graph, Node node);
+/// Those of the chain that ends here, from left to right.
+Nodes chain_terms(const Graph& graph, Node top);
+
+/// By node up to `root`: whether it is the root, or something reads it other than a chain that it is a link
+/// of.
+std::vector<bool> find_standing_alone(const Graph& graph, Node root);
+
+/// Whether it reads a Counter at a constant key.
+bool is_count(const Graph& graph, Node node);
+
+/// The table that all these nodes look up, if there are two or more.
+std::optional<std::uint32_t> shared_table(const Graph& graph, const Nodes& nodes);
+
+}  // namespace surely::exact::reduce

@@ -1,0 +1,153 @@
+#include "exact/reduce/table.hpp"
+
+#include <fmt/core.h>
+
+#include "exact/reduce/counts.hpp"
+#include "exact/reduce/decks.hpp"
+#include "exact/reduce/names.hpp"
+#include "exact/reduce/pools.hpp"
+
+namespace surely::exact::reduce {
+namespace {
+
+/// How far to unroll a loop of random length at first.
+constexpr std::size_t first_rounds = 12;
+
+/// The worst fault that a run meets, other than being dropped.
+std::optional<Fault> worst_fault(const Graph& graph, const Outcomes& outcomes) {
+  std::optional<Fault> worst;
+  for (const Outcomes::Row& row : outcomes.rows) {
+    if (!is_fault(row.value)) continue;
+    const Fault& fault = graph.fault(row.value);
+    if (fault.cause > (worst ? worst->cause : Fault::Cause::Dropped)) worst = fault;
+  }
+  return worst;
+}
+
+void add_row(Table& table, const Outcomes::Row& row, Detail detail) {
+  const auto add = [&](const std::vector<Value>& values) {
+    table.weights.push_back(Value::number(row.mass.weight));
+    for (std::size_t i = 0; i < values.size(); ++i) table.columns[i].push_back(values[i]);
+  };
+  std::vector<Value> values(row.value.items().begin(), row.value.items().end());
+  if (detail == Detail::Distribution) return add(values);
+  const Value first = values[0];
+  const auto plus = [&](const Rational& more) {
+    return more.is_zero() ? first : apply(Builtin::Add, {first, Value::number(more)});
+  };
+  const Rational mean(row.mass.gain, row.mass.weight);
+  values[0] = plus(mean);
+  if (detail == Detail::Mean) return add(values);
+  // Two points with this mean and covariance.
+  const Rational variance = Rational(row.mass.square, row.mass.weight) - mean * mean;
+  values.emplace_back();
+  for (const std::int64_t side : {-variance.sign(), variance.sign()}) {
+    values.front() = plus(mean + side);
+    values.back() = plus(mean + variance * side);
+    add(values);
+  }
+}
+
+std::optional<Table> tabulate(const Graph& graph, const Outcomes& outcomes, const Part& part, Detail detail,
+                              std::string sentence) {
+  if (worst_fault(graph, outcomes)) return {};
+  Table table{.sentence = std::move(sentence)};
+  table.columns.resize(part.outputs.size() + (detail == Detail::Variance ? 1 : 0));
+  for (const Outcomes::Row& row : outcomes.rows) {
+    if (!is_fault(row.value)) {
+      add_row(table, row, detail);
+      continue;
+    }
+    table.kept -= Rational(row.mass.weight, outcomes.total);
+    const Span span = graph.fault(row.value).span;
+    if (span.line >= table.observation.line) table.observation = span;
+  }
+  // With no run left, any row will do.
+  if (table.weights.empty())
+    add_row(table, {Value::tuple(std::vector(part.outputs.size(), Value::boolean(false))), {1}}, detail);
+  return table;
+}
+
+std::optional<Table> count_arranged(const ir::Program& program, const Part& part, const Pool& pool,
+                                    Detail detail, const Options& options, Budget& budget) {
+  Graph graph(program, budget);
+  const Unfolded unfolded =
+      unfold(program, part, {true, pool.arrangement.sources.size() + first_rounds, &pool.arrangement}, graph);
+  if (!reads_only_pool(pool, graph, unfolded)) return {};
+  const std::string them =
+      fmt::format("{} {}", pool.arrangement.sources.size(), pool.is_hand ? "cards" : "draws");
+  if (options.uses(Reduction::Symmetry) && is_symmetric(pool, graph, unfolded)) {
+    return tabulate(
+        graph, count_by_repeats(pool, graph, unfolded, detail), part, detail,
+        fmt::format("The {} are only compared with each other, so I counted their patterns of repeats.",
+                    them));
+  }
+  if (pool.keeps_first_appearance) return {};
+  return tabulate(graph, count_by_faces(pool, graph, unfolded, detail), part, detail,
+                  fmt::format("The order of the {} is never read, so I counted them face by face.", them));
+}
+
+std::optional<Table> count_within(const ir::Program& program, const Part& part, Detail detail,
+                                  const Options& options, Budget& budget) {
+  Graph graph(program, budget);
+  const Node root = unfold(program, part, {.rounds = first_rounds}, graph).root;
+  // What a loop does beyond the part that was unrolled is not known to be symmetric.
+  for (const Node node : graph.cone(root)) {
+    const Value* value = graph.value(node);
+    if (value != nullptr && is_fault(*value) && graph.fault(*value).cause == Fault::Cause::TooLong) return {};
+  }
+  if (options.uses(Reduction::Pools)) {
+    if (const auto outcomes = count_by_counts(graph, root, detail)) {
+      return tabulate(graph, *outcomes, part, detail,
+                      "Only how often each face comes up is read, so I counted those one after another.");
+    }
+    if (const auto pool = find_pool(graph, root))
+      return count_arranged(program, part, *pool, detail, options, budget);
+  }
+  const auto outcomes =
+      options.uses(Reduction::Symmetry) ? count_by_first_appearance(graph, root) : std::nullopt;
+  if (!outcomes) return {};
+  return tabulate(
+      graph, *outcomes, part, detail,
+      "The draws are only compared with each other, so I counted their faces in order of first appearance.");
+}
+
+}  // namespace
+
+std::optional<Table> count_pool(const ir::Program& program, const Part& part, Detail detail,
+                                const Options& options, Budget& budget) {
+  Budget share = budget.share(0.6);
+  try {
+    return count_within(program, part, detail, options, share);
+  } catch (const GaveUp&) {
+    return {};
+  }
+}
+
+Deal deal_part(const ir::Program& program, const Part& part, std::size_t cards, Detail detail,
+               Budget& budget) {
+  Budget share = budget.share(0.8);
+  // The loops are unrolled further and further, until no run is cut short.
+  for (std::size_t rounds = first_rounds;; rounds *= 5) {
+    Graph graph(program, share);
+    std::optional<Node> root;
+    Outcomes outcomes;
+    try {
+      root = unfold(program, part, {true, rounds}, graph).root;
+      outcomes = deal_lazily(graph, *root, detail);
+    } catch (const GaveUp&) {
+      return {.is_too_large = root.has_value()};
+    }
+    const auto fault = worst_fault(graph, outcomes);
+    if (fault && fault->cause == Fault::Cause::Mistake) return {.mistake = fault};
+    if (fault && fault->cause == Fault::Cause::TooLong && rounds <= cards) continue;
+    return {tabulate(
+        graph, outcomes, part, detail,
+        fmt::format(
+            "I dealt each of the {} cards only when it was read, and did not tell apart those that the "
+            "rest of the run treats alike.",
+            cards))};
+  }
+}
+
+}  // namespace surely::exact::reduce

@@ -1,0 +1,263 @@
+/// Each reduction against the general method, on models put together at random from these grammars.
+
+#include <map>
+#include <random>
+
+#include "exact/general.hpp"
+#include "exact/reduce/solve.hpp"
+#include "support/catch.hpp"
+#include "support/models.hpp"
+
+namespace surely::exact::reduce {
+namespace {
+
+/// `<name>` stands for one of the texts under that name, picked afresh; `<Name>` for one picked once a model.
+using Grammar = std::map<std::string, std::vector<std::string>>;
+
+const Grammar grammar = {
+    {"k", {"0", "1", "2", "3"}},
+    {"op", {"<", "<=", "==", "!=", ">", ">="}},
+    {"i", {"0", "1", "2", "-1", "-2"}},
+    {"deck",
+     {"shuffled(range(5))", "shuffled([1, 1, 2, 3, 3])", "sample(range(1, 7), 4)",
+      "[c // 2 for c in sample(range(8), 4)]",
+      "[r for r, s in sample([(r, s) for r in range(3) for s in 'ab'], 4)]", "shuffled([0, 0, 0, 2, 5])"}},
+    {"dice",
+     {"[die(4) for _ in range(4)]", "[die(3) for _ in range(5)]",
+      "[choice([0, 2, 3], [1, 2, 4]) for _ in range(5)]", "[choice(range(4)) for _ in range(5)]",
+      "[int(flip(1/3)) for _ in range(6)]"}},
+    {"list",
+     {"xs", "xs", "xs[1:]", "xs[::-1]", "xs[:3]", "[x for x in xs if x <op> <k>]", "[x % 2 for x in xs]",
+      "sorted(xs)", "xs[:die(3)]", "xs[:xs[0]]", "[x for x in xs[1:] if x > xs[0]]",
+      "list(Counter(xs).values())"}},
+    {"number",
+     {"xs[<i>]", "sum(<list>)", "max(<list>)", "min(<list>)", "len(<list>)", "<list>.count(<k>)",
+      "<list>[<i>]", "xs[xs[<i>] % 4]", "xs.index(<k>)", "sum(x == i for i, x in enumerate(xs))",
+      "die(2) * xs[<i>]", "<bag number>", "sum(a < b for a, b in zip(xs, xs[1:]))", "6 // xs[<i>]",
+      "run(<list>)", "draw_until(list(xs), <k> + 3)", "(<number> if <event> else <number>)",
+      "xs[0] - 2 * xs[1]"}},
+    {"event",
+     {"<number> <op> <number>", "<number> <op> <k>", "<k> in <list>", "all(x != i for i, x in enumerate(xs))",
+      "flip(1/3)", "not (<event>)", "(<event> and <event>)", "(<event> or <event>)", "<list> == [1, 2, 3]",
+      "<bag event>"}},
+    {"bag number",
+     {"sorted(xs)[<i>]",
+      "sum(sorted(xs)[-2:])",
+      "sorted(xs, reverse=True)[<i>]",
+      "len(set(xs))",
+      "median(xs)",
+      "max(Counter(xs).values())",
+      "len(Counter(xs))",
+      "Counter(xs)[<k>]",
+      "Counter(xs).most_common(1)[0][<place>]",
+      "list(Counter(xs).values())[0]",
+      "sum(c * c for c in Counter(xs).values())",
+      "sum(xs) - len(set(xs))",
+      "sum(x * c for x, c in Counter(xs).items())",
+      "len({x % 2 for x in xs})",
+      "max(xs.count(x) for x in xs)",
+      "sum(a == b for a, b in combinations(xs, 2))",
+      "max(tally(xs))",
+      "tally(xs).count(<k>)",
+      "tally(xs)[<k>]",
+      "max(by_key(xs).values())",
+      "sorted(x % 3 for x in xs)[1]",
+      "sum(set(xs))",
+      "best_two(list(xs))",
+      "sorted(xs[:3])[1] + xs[3]",
+      "min(Counter(xs).values())",
+      "sum(c == 1 for c in tally(xs))"}},
+    {"place", {"0", "1"}},
+    {"bag event",
+     {"<bag number> <op> <k>", "<bag number> <op> <bag number>", "sorted(Counter(xs).values()) == [1, 1, 2]",
+      "any(c >= 3 for c in Counter(xs).values())", "2 in Counter(xs).values()", "set(xs) == {1, 2, 3}",
+      "any(a == b for a, b in combinations(xs, 2))",
+      "any(a == b for a, b in zip(sorted(xs), sorted(xs)[1:]))", "any(c >= 2 for c in tally(xs))"}},
+    {"functions", {R"(def run(cards):
+    total, last = 0, -1
+    for card in cards:
+        if card < last:
+            break
+        total, last = total + card, card
+    return total
+def draw_until(cards, goal):
+    hand = []
+    while sum(hand) < goal:
+        hand.append(cards.pop())
+    return len(hand)
+def tally(items):
+    counts = [0] * 7
+    for item in items:
+        counts[item] += 1
+    return counts
+def by_key(items):
+    counts = {}
+    for item in items:
+        counts[item] = counts.get(item, 0) + 1
+    return counts
+def best_two(items):
+    first = max(items)
+    items.remove(first)
+    return 10 * first + max(items)
+)"}},
+    {"question",
+     {"P(<event>)", "E[<number>]", "dist(<number>)", "E[<number> | <event>]", "Var(<number>)",
+      "E[<number> | <number>]", "dist((<number>, <event>))", "dist(<list>)"}},
+    {"bag question",
+     {"P(<bag event>)", "dist(<bag number>)", "E[<bag number> | <bag event>]", "E[<bag number>]"}},
+    {"cards or dice", {"<deck>", "<dice>"}},
+    {"decks",
+     {"<functions>xs = <deck>\nask <question>", "<functions>xs = <deck>\nobserve <event>\nask <question>"}},
+    {"pools", {"<functions>xs = <cards or dice>\nask <bag question>"}},
+
+    {"term",
+     {"xs[<i>]", "(xs[<i>] <op> xs[<i>])", "xs[<i>] * xs[<i>]", "die(3)", "(<k> in xs)", "max(xs[:3])",
+      "xs[<i>] / 2", "sum(x == i for i, x in enumerate(xs))", "geometric(1/2)", "6 // xs[<i>]", "xs[<i>]"}},
+    {"sum",
+     {"<term> + <term>", "<sum> - <term>", "2 * (<sum>) + <k>", "(<sum>) / 3", "sum(xs)", "-<term> + <sum>"}},
+    {"given", {"", "", " | xs[<i>] <op> xs[<i>]", " | max(xs)", " | sum(xs) > 5"}},
+    {"moment", {"E[<sum><given>]", "Var(<sum><given>)", "Cov(<sum>, <sum><given>)"}},
+    {"linearity", {"xs = <cards or dice>\nask <moment>"}},
+
+    {"step",
+     {"die(3)", "flip(1/3)", "5 * die(2)", "choice([-2, 0, 4], [1, 2, 3])", "max(die(3), die(3))",
+      "die(2) / 2", "(die(2) if flip() else -1)", "(die(3) == 1)", "shared", "4 // (die(3) - 1 + <place>)"}},
+    {"sign", {"+", "+", "-"}},
+    {"convolution",
+     {"shared = die(2)\ntotal = <k>\nfor _ in range(6):\n    total <sign>= <Step>\ntotal <sign>= <step>\n"
+      "for _ in range(<k>):\n    total <sign>= <step>\nask <about total>"}},
+    {"about total",
+     {"dist(total)", "P(total <op> 7)", "E[total | total % 2 == 0]", "dist((total, shared))", "Var(total)"}},
+
+    {"key", {"die(3)", "choice(range(3))", "choice('abc')", "choice([5, 5, 7])", "die(4) - 1"}},
+    {"set change",
+     {"seen.add(x)", "seen.add(x)", "seen.discard(x)", "if x in seen: score += 1\n    seen.add(x)",
+      "if x in seen: break\n    seen.add(x)", "if x in seen: seen.remove(x)\n    else: seen.add(x)",
+      "if flip(): seen.add(x)\n    score += x in seen", "seen.add(x)\n    score += x == 1",
+      "seen.add(x)\n    score += 1 in seen",
+      "y = <Key>\n    score += y in seen\n    seen.add(x)\n    seen.add(y)",
+      "seen.add(x)\n    seen.add(<key>)"}},
+    {"list change",
+     {"seen.append(x)", "if x not in seen: seen.append(x)", "if x in seen: break\n    seen.append(x)",
+      "if x in seen: seen.remove(x)\n    else: seen.append(x)", "score += x in seen\n    seen.append(x)"}},
+    {"count change",
+     {"counts[x] += 1", "counts[x] = 1", "counts[x] += 1\n    if counts[x] == 2: break",
+      "counts[x] = 1 - counts[x]", "score += counts[x]\n    counts[x] += die(2)",
+      "counts[x] += 1\n    score += counts[1]"}},
+    {"count summary",
+     {"max(counts)", "counts.count(0)", "all(counts)", "any(c > 1 for c in counts)", "counts[1]",
+      "sum(counts[1:])", "tuple(sorted(counts))", "sum(i * c for i, c in enumerate(counts))",
+      "counts.index(max(counts))"}},
+    {"dict summary",
+     {"len(counts)", "tuple(sorted(counts.values()))", "tuple(counts.values())", "tuple(counts)"}},
+    {"set summary",
+     {"len(seen)", "len(seen)", "len(set(seen))", "not seen", "seen == {0, 1, 2}", "tuple(seen)"}},
+    {"index", {"die(3)", "choice(range(4))", "die(3) - 1", "die(4) // 2"}},
+    {"short rounds", {"for _ in range(4):", "for _ in range(die(4)):"}},
+    {"symmetry",
+     {"seen, score = <some set>, 0\n<short rounds>\n    x = <Key>\n    <set change>\nask dist((score, <set "
+      "summary>))",
+      "seen, score = [], 0\n<short rounds>\n    x = <Key>\n    <list change>\nask dist((score, <set "
+      "summary>))",
+      "counts, score = [0] * 4, 0\n<short rounds>\n    x = <Index>\n    <count change>\nask dist((score, "
+      "<count summary>))",
+      "counts, score = Counter(), 0\n<short rounds>\n    x = <Key>\n    <count change>\nask dist((score, "
+      "<dict summary>))"}},
+    {"some set", {"set()", "set()", "{0, 1, 2}", "{1}"}},
+};
+
+class Writer {
+ public:
+  explicit Writer(unsigned seed) : random_(seed) {}
+
+  std::string expand(std::string name) {
+    if (std::isupper(name[0]) != 0) {
+      name[0] = static_cast<char>(std::tolower(name[0]));
+      if (!fixed_.contains(name)) fixed_[name] = expand(name);
+      return fixed_[name];
+    }
+    const std::vector<std::string>& texts = grammar.at(name);
+    const std::string& text = texts[random_() % texts.size()];
+    std::string result;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+      const bool is_name = text[i] == '<' && i + 1 < text.size() && std::isalpha(text[i + 1]) != 0;
+      const std::size_t end = is_name ? text.find('>', i) : i;
+      result += is_name ? expand(text.substr(i + 1, end - i - 1)) : std::string(1, text[i]);
+      i = end;
+    }
+    return result;
+  }
+
+ private:
+  std::mt19937 random_;
+  std::map<std::string, std::string> fixed_;
+};
+
+std::string describe(const Answer& answer) {
+  return answer.kind == Answer::Kind::Exact ? repr(answer.value)
+                                            : "kind " + std::to_string(static_cast<int>(answer.kind));
+}
+
+/// All that a solver says but its plan, which is added to `plan`. Empty unless it is exact.
+template <class Solve>
+std::string outcome(const Solve& solve, const ir::Query& query, std::string& plan) {
+  try {
+    Budget budget(200'000'000);
+    const Solution solution = solve(query, {}, budget);
+    for (const std::string& sentence : solution.plan) plan += sentence;
+    if (solution.rest || (solution.rows.empty() && solution.answer.kind != Answer::Kind::Exact)) return "";
+    std::string text = solution.rows.empty() ? describe(solution.answer) : "";
+    for (const Solution::Row& row : solution.rows)
+      text += repr(row.outcome) + ": " + describe(row.answer) + ", ";
+    return text + " given " + (solution.evidence ? describe(*solution.evidence) : "1");
+  } catch (const ModelError&) {
+    return "a mistake";
+  }
+}
+
+/// How many of the models were solved in a way whose sentence has these words.
+unsigned compare_with_general(const std::string& kind, unsigned models, const std::string& words) {
+  if (const char* scale = std::getenv("SURELY_TEST_SCALE")) models *= std::stoi(scale);
+  unsigned reduced = 0;
+  for (unsigned seed = 0; seed < models; ++seed) {
+    const std::string text = Writer(seed).expand(kind);
+    INFO("seed " << seed << ":\n" << text.substr(text.starts_with("def") ? text.find("\nxs = ") + 1 : 0));
+    ir::Model model;
+    try {
+      model = testing::lower_source(text);
+    } catch (const ModelError&) {
+      continue;
+    }
+    std::string plan;
+    for (const ir::Query& query : model.queries) {
+      std::string ignored;
+      const std::string expected = outcome(solve_general, query, ignored);
+      if (!expected.empty()) CHECK(outcome(reduce::solve, query, plan) == expected);
+    }
+    if (plan.find(words) != std::string::npos) ++reduced;
+  }
+  return reduced;
+}
+
+TEST_CASE("lazy decks agree with the general method", "[reduce]") {
+  CHECK(compare_with_general("decks", 150, "only when it was read") > 50);
+}
+
+TEST_CASE("pools agree with the general method", "[reduce]") {
+  CHECK(compare_with_general("pools", 150, "so I counted") > 70);
+}
+
+TEST_CASE("linearity agrees with the general method", "[reduce]") {
+  CHECK(compare_with_general("linearity", 100, "split the sum") > 20);
+}
+
+TEST_CASE("convolution agrees with the general method", "[reduce]") {
+  CHECK(compare_with_general("convolution", 100, "polynomials") > 20);
+}
+
+TEST_CASE("symmetry agrees with the general method", "[reduce]") {
+  CHECK(compare_with_general("symmetry", 200, "not which") > 30);
+}
+
+}  // namespace
+}  // namespace surely::exact::reduce

@@ -22,12 +22,8 @@ Rational simplest_between(const Rational& low, const Rational& high) {
 class QuantileSearch {
  public:
   /// Each piece comes with the value on it.
-  QuantileSearch(std::vector<std::pair<Piece, Expression>> parts, Expression total, Rational level,
-                 Integrator& integrator)
-      : parts_(std::move(parts)),
-        total_(std::move(total)),
-        level_(std::move(level)),
-        integrator_(integrator) {}
+  QuantileSearch(std::vector<std::pair<Piece, Expression>> parts, Expression total, Rational level)
+      : parts_(std::move(parts)), total_(std::move(total)), level_(std::move(level)) {}
 
   Answer run() {
     Interval hull{HUGE_VAL, -HUGE_VAL};
@@ -121,7 +117,7 @@ class QuantileSearch {
   std::vector<std::pair<Piece, Expression>> parts_;
   Expression total_;
   Rational level_;
-  Integrator& integrator_;
+  Integrator integrator_{true};
   double size_ = 0;
   bool is_proven_ = true;
 };
@@ -141,7 +137,7 @@ Answer Population::quantile(const Rational& level) {
   }
   if (level == 1 && truncation_.lost())
     throw GaveUp{"the largest value cannot be found when rare runs are left out"};
-  return QuantileSearch(std::move(parts), total_, level, integrator_).run();
+  return QuantileSearch(std::move(parts), total_, level).run();
 }
 
 }  // namespace surely::exact::continuous

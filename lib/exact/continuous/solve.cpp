@@ -22,13 +22,16 @@ bool looks_discrete(const ir::Program& program) {
   return found || draws > 24;
 }
 
-Solution attempt_symbolically(const ir::Query& query, const Options& options, Budget& budget) {
+/// Null if it cannot keep the symbols.
+std::optional<Solution> attempt_symbolically(const ir::Query& query, const Options& options, Budget& budget) {
   try {
     Budget share = budget.share(symbolic_share);
     return solve_symbolically(query, options, share);
+  } catch (const CannotKeepSymbol&) {
+    return std::nullopt;
   } catch (const GaveUp& failure) {
-    return {Answer::none(failure.span ? fmt::format("{} (line {})", failure.reason, failure.span.line)
-                                      : failure.reason)};
+    return Solution{Answer::none(failure.span ? fmt::format("{} (line {})", failure.reason, failure.span.line)
+                                              : failure.reason)};
   }
 }
 
@@ -60,11 +63,14 @@ bool is_needed(const ir::Program& program) {
 
 Solution solve(const ir::Query& query, const Options& options, Budget& budget) {
   const bool discrete_first = looks_discrete(query.program);
-  Solution first = (discrete_first ? attempt_discretely : attempt_symbolically)(query, options, budget);
-  if (is_settled(first)) return first;
-  Solution second = (discrete_first ? attempt_symbolically : attempt_discretely)(query, options, budget);
-  if (is_settled(second) || second.answer.kind == Answer::Kind::Bounds) return second;
-  return first.answer.kind == Answer::Kind::Bounds || !discrete_first ? first : second;
+  Solution discrete = discrete_first ? attempt_discretely(query, options, budget) : Solution{};
+  if (is_settled(discrete)) return discrete;
+  std::optional<Solution> symbolic = attempt_symbolically(query, options, budget);
+  if (symbolic && is_settled(*symbolic)) return *symbolic;
+  if (!discrete_first) discrete = attempt_discretely(query, options, budget);
+  if (is_settled(discrete)) return discrete;
+  if (!symbolic) throw CannotKeepSymbol{};
+  return discrete.answer.kind == Answer::Kind::Bounds ? discrete : *symbolic;
 }
 
 }  // namespace surely::exact::continuous

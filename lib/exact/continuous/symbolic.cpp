@@ -7,9 +7,10 @@
 #include <fmt/core.h>
 
 #include "exact/continuous/algebra/constant.hpp"
+#include "exact/continuous/arrange/arrange.hpp"
 #include "exact/continuous/statistics.hpp"
 #include "exact/continuous/walk/counts.hpp"
-#include "exact/continuous/walk/schedule.hpp"
+#include "exact/continuous/walk/operations.hpp"
 #include "exact/continuous/walk/tidy.hpp"
 #include "exact/continuous/walk/walk.hpp"
 
@@ -54,15 +55,14 @@ class Attempt {
 
   Solution run() {
     std::vector<Row> rows = walk_.run();
-    if (rows.empty()) refuse_condition();
-    Solution solution;
-    if (query_.is_table()) {
-      tabulate(std::move(rows), solution);
-    } else {
-      total_ = walk_.notes().observes ? mass(rows) : 1;
-      if (total_.is_zero()) refuse_condition();
-      solution.answer = statistic(std::move(rows), total_);
+    if (const Span loop = walk_.notes().endless_loop) {
+      if (rows.empty() && !walk_.notes().observes) throw ModelError("this loop never ends", loop);
+      throw GaveUp{"a loop on continuous values never ends in some runs", loop};
     }
+    if (rows.empty()) refuse_condition();
+    total_ = walk_.notes().observes ? mass(rows) : 1;
+    if (total_.is_zero()) refuse_condition();
+    Solution solution = query_.is_table() ? tabulate(rows) : Solution{statistic(std::move(rows), total_)};
     if (walk_.notes().observes) solution.evidence = evidence();
     solution.plan = plan();
     return solution;
@@ -77,6 +77,13 @@ class Attempt {
   }
 
  private:
+  /// The rows that have one outcome.
+  struct Group {
+    Value outcome;
+    std::vector<Row> rows;
+    Expression mass;
+  };
+
   [[noreturn]] void refuse_condition() const {
     if (was_cut()) throw GaveUp{"the condition is too rare to find among the runs that were followed"};
     throw ModelError("this condition can never hold", walk_.notes().last_filter);
@@ -122,50 +129,63 @@ class Attempt {
     return query_.statistic == Statistic::Mean ? population.mean() : population.covariance();
   }
 
-  void tabulate(const std::vector<Row>& rows, Solution& solution) {
+  Solution tabulate(const std::vector<Row>& rows) {
+    // Finding the outcomes of a count never ends, but each one that is found has an exact answer.
+    Truncation scouting(integrator_, first_cutoff, static_cast<std::int64_t>(options_.rows));
+    std::vector<Group> groups = group(rows, scouting);
+    const std::size_t found = groups.size();
+    if (was_cut() || scouting.lost()) keep_likeliest(groups);
+    Solution solution;
+    std::vector<Expression> listed;
+    for (Group& one : groups) {
+      if (scouting.lost()) one = regroup(rows, one.outcome);
+      listed.push_back(one.mass);
+      solution.rows.push_back({one.outcome, query_.grouped ? statistic(std::move(one.rows), one.mass)
+                                                           : chance(one.mass, total_)});
+    }
+    if (groups.size() < found || scouting.lost()) solution.rest = chance(total_ - sum_of(listed), total_);
+    return solution;
+  }
+
+  /// In the order of their outcomes.
+  std::vector<Group> group(const std::vector<Row>& rows, Truncation& truncation) {
     const auto before = [](const Value& a, const Value& b) { return order(a, b) < 0; };
-    std::map<Value, std::vector<Row>, decltype(before)> groups;
+    std::map<Value, std::vector<Row>, decltype(before)> by_outcome;
     for (const Row& row : rows) {
-      Case::for_each(row, truncation_, [&](Case& now) {
+      Case::for_each(row, truncation, [&](Case& now) {
         now.settle_counts(now.row.values.back());
         if (now.row.values.back().has_handles())
           throw GaveUp{"a table cannot have a row for each continuous value"};
-        groups[now.row.values.back()].push_back(now.row);
+        by_outcome[now.row.values.back()].push_back(now.row);
       });
     }
-    std::vector<Expression> masses;
-    for (const auto& [outcome, group] : groups) masses.push_back(mass(group));
-    total_ = walk_.notes().observes ? sum_of(masses) : 1;
-    if (total_.is_zero()) refuse_condition();
-    const std::vector<bool> is_listed = choose_rows(masses);
-    std::vector<Expression> listed;
-    std::size_t i = 0;
-    for (auto& [outcome, group] : groups) {
-      const Expression& own = masses[i];
-      if (!is_listed[i++]) continue;
-      listed.push_back(own);
-      solution.rows.push_back(
-          {outcome, query_.grouped ? statistic(std::move(group), own) : chance(own, total_)});
-    }
-    if (was_cut()) solution.rest = chance(total_ - sum_of(listed), total_);
+    std::vector<Group> groups;
+    for (const auto& [outcome, own] : by_outcome) groups.push_back({outcome, own, mass(own)});
+    std::erase_if(groups, [](const Group& one) { return one.mass.is_zero(); });
+    return groups;
   }
 
-  /// Of an endless table, the likeliest rows, until less than 1e-9 is left.
-  std::vector<bool> choose_rows(const std::vector<Expression>& masses) const {
-    std::vector<bool> is_listed;
-    for (const Expression& mass : masses) is_listed.push_back(!mass.is_zero() && !was_cut());
-    if (!was_cut()) return is_listed;
+  Group regroup(const std::vector<Row>& rows, const Value& outcome) {
+    std::vector<Row> own;
+    for (const Row& row : rows) {
+      Case::for_each(row, truncation_, [&](Case& now) {
+        if (are_equal(now, now.row.values.back(), outcome)) own.push_back(now.row);
+      });
+    }
+    return {outcome, own, mass(own)};
+  }
+
+  /// Of an endless table, keeps the likeliest rows until less than 1e-9 is left.
+  void keep_likeliest(std::vector<Group>& groups) const {
     std::vector<std::pair<double, std::size_t>> by_share;
-    for (std::size_t i = 0; i < masses.size(); ++i)
-      by_share.emplace_back(-to_ball(masses[i] / total_).to_double(), i);
+    for (std::size_t i = 0; i < groups.size(); ++i)
+      by_share.emplace_back(-to_ball(groups[i].mass / total_).to_double(), i);
     std::sort(by_share.begin(), by_share.end());
     double left = 1;
-    for (std::size_t i = 0;
-         i < std::min(by_share.size(), options_.rows) && left >= 1e-9 && by_share[i].first < 0; ++i) {
-      is_listed[by_share[i].second] = true;
-      left += by_share[i].first;
+    for (std::size_t i = 0; i < by_share.size(); left += by_share[i++].first) {
+      if (i >= options_.rows || left < 1e-9) groups[by_share[i].second].rows.clear();
     }
-    return is_listed;
+    std::erase_if(groups, [](const Group& one) { return one.rows.empty(); });
   }
 
   std::vector<std::string> plan() const {
@@ -175,8 +195,9 @@ class Attempt {
                     "integrated it out once "
                     "nothing more depended on it.",
                     cases, cases == 1 ? "" : "s")};
-    if (walk_.notes().has_redraw_loop)
-      steps.emplace_back("A loop repeats independent tries, so their number is geometric.");
+    if (walk_.notes().has_solved_loop)
+      steps.emplace_back(
+          "The steps of a loop are alike, so their number is geometric, or Poisson if they fill a time.");
     if (was_cut())
       steps.emplace_back("Followed an endless loop or count until what was left of it was negligible.");
     const std::size_t dimensions = integrator_.dimensions();
@@ -240,7 +261,7 @@ Solution solve_with_cutoffs(const ir::Query& query, const Options& options, bool
 
 Solution solve_symbolically(const ir::Query& query, const Options& options, Budget& budget) {
   ir::Query ordered = query;
-  schedule(ordered.program);
+  arrange(ordered.program);
   const Workspace workspace(budget);
   try {
     try {

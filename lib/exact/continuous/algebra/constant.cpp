@@ -10,6 +10,8 @@ namespace {
 
 bool is_inexact(const Factor& factor) { return factor.atom->kind >= Atom::Kind::LogGamma; }
 
+constexpr double most_formula_terms = 300;
+
 struct TooLong {};
 
 /// Formulas, as long as they stay short.
@@ -52,7 +54,7 @@ class ConstantEvaluator {
       for (const auto& [atom, exponent] : term.factors) {
         const Number& base = value_of(*atom);
         arithmetic_.check(base, exponent);
-        product *= exponent == 1 ? base : pow(base, arithmetic_.leaf(exponent));
+        product *= exponent == 1 ? base : exponent == 2 ? base * base : pow(base, arithmetic_.leaf(exponent));
         arithmetic_.check(product);
       }
       arithmetic_.check(sum += product);
@@ -73,30 +75,12 @@ class ConstantEvaluator {
   std::unordered_map<const Atom*, Number> values_;
 };
 
-/// A bound on the number of terms in the formula, so that a huge one is never begun. Exponentials of
-/// fractions count as one, as do the products that differ only in them and must often coincide.
-double written_out(const Expression& expression, std::unordered_map<const Atom*, double>& known) {
-  double sum = 0;
-  for (const Term& term : expression.terms()) {
-    double product = 1;
-    for (const auto& [atom, exponent] : term.factors) {
-      if (atom->kind != Atom::Kind::Group || exponent.sign() < 0) continue;
-      if (!known.contains(atom)) known[atom] = written_out(atom->argument, known);
-      const double terms = known[atom];
-      const double times = std::ceil(exponent.to_double());
-      product *= terms <= 2 ? times + 1 : std::pow(terms, times);
-    }
-    sum += product;
-  }
-  return sum;
-}
-
 }  // namespace
 
 std::optional<Formula> to_formula(const Expression& constant) {
   if (auto value = constant.plain()) return value;
-  std::unordered_map<const Atom*, double> sizes;
-  if (!is_proven(constant) || written_out(constant, sizes) > 300) return std::nullopt;
+  const auto any_group = [](const Atom&) { return true; };
+  if (!is_proven(constant) || count_expanded(constant, any_group) > most_formula_terms) return std::nullopt;
   try {
     return ConstantEvaluator(Exactly{})(constant);
   } catch (const TooLong&) {

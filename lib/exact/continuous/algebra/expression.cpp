@@ -8,7 +8,8 @@ namespace {
 
 thread_local Workspace* current_workspace = nullptr;
 
-constexpr std::uint64_t work_per_term = 250;
+constexpr std::uint64_t work_per_term = 200;
+constexpr std::uint64_t work_per_formula = 3000;
 constexpr std::size_t first_exponential_rank = std::size_t{1} << 40;
 
 std::size_t mix(std::size_t seed, std::size_t value) { return (seed ^ value) * 0x9E3779B97F4A7C15ULL + 1; }
@@ -122,6 +123,7 @@ Expression::Expression(std::vector<Term> terms) {
   std::uint64_t work = 0;
   for (Term& term : terms) {
     work += work_per_term + 20 * term.factors.size() + 20 * term.coefficient.size();
+    if (term.coefficient.size() > 4 && !term.coefficient.to_rational()) work += work_per_formula;
     if (!sum.terms.empty() && sum.terms.back().factors == term.factors) {
       sum.terms.back().coefficient += term.coefficient;
     } else {

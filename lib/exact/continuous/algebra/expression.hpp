@@ -136,6 +136,8 @@ Expression power(const Expression& base, const Rational& exponent);
 /// With `over_one_denominator`, the Group has no negative powers.
 Term factored(const Expression& expression, bool over_one_denominator = false);
 
+/// Those numbered below `count`.
+inline Variables first_variables(std::size_t count) { return ~(~Variables() << count); }
 /// The numbers of the variables in a set, in order.
 std::vector<std::size_t> members(const Variables& variables);
 

@@ -95,6 +95,10 @@ Expression beta_function(const Expression& a, const Expression& b) {
   return Formula(Rational(1, total * choose(total - 1, *first - 1)));
 }
 
+Expression root_two_pi() {
+  return Term{1, {{Workspace::intern({.argument = 2 * Formula::pi()}), Rational(1, 2)}}};
+}
+
 Expression inexact(double value, double error) {
   const auto serial = static_cast<std::int64_t>(Workspace::size()) + 1;
   return single({.kind = Atom::Kind::Inexact, .argument = serial, .value = value, .error = error});

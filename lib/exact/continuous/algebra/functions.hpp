@@ -11,6 +11,8 @@ Expression real_power(const Expression& base, const Expression& exponent);
 /// Euler's gamma and beta functions.
 Expression gamma_function(const Expression& argument);
 Expression beta_function(const Expression& a, const Expression& b);
+/// The square root of 2 pi, as an atom, which keeps the coefficients of normal densities plain fractions.
+Expression root_two_pi();
 /// A new positive constant that is known only roughly.
 Expression inexact(double value, double error);
 

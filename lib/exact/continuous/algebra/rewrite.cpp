@@ -1,6 +1,7 @@
 #include "exact/continuous/algebra/rewrite.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_set>
 
 #include "exact/continuous/algebra/functions.hpp"
@@ -66,7 +67,7 @@ class Expander {
 
 Expression slope_of_call(const Atom& atom) {
   const Expression& x = atom.argument;
-  const Formula root_two_pi = evaluate(Function::Sqrt, 2 * Formula::pi());
+
   switch (atom.function) {
     case Function::Log: return power(x, -1);
     case Function::Sin: return call(Function::Cos, x);
@@ -75,8 +76,8 @@ Expression slope_of_call(const Atom& atom) {
     case Function::Acos: return -power(1 - x * x, Rational(-1, 2));
     case Function::Atan: return power(1 + x * x, -1);
     case Function::Erf: return call(Function::Exp, -x * x) * (2 / evaluate(Function::Sqrt, Formula::pi()));
-    case Function::Phi: return call(Function::Exp, -x * x / 2) / root_two_pi;
-    case Function::PhiInverse: return call(Function::Exp, power(atom.base(), 2) / 2) * root_two_pi;
+    case Function::Phi: return call(Function::Exp, -x * x / 2) / root_two_pi();
+    case Function::PhiInverse: return call(Function::Exp, power(atom.base(), 2) / 2) * root_two_pi();
     default: return atom.base();
   }
 }
@@ -88,6 +89,24 @@ Expression slope_of_atom(const Atom& atom, std::size_t variable) {
     case Atom::Kind::Call: return slope_of_call(atom) * derivative(atom.argument, variable);
     default: throw GaveUp{"a random shape is too hard to integrate here"};
   }
+}
+
+double count_terms(const Expression& expression, const std::function<bool(const Atom&)>& wanted,
+                   std::unordered_map<const Atom*, double>& known) {
+  double sum = 0;
+  for (const Term& term : expression.terms()) {
+    double product = 1;
+    for (const auto& [atom, exponent] : term.factors) {
+      if (atom->kind != Atom::Kind::Group || exponent.sign() < 0) continue;
+      if (!known.contains(atom))
+        known.emplace(atom, wanted(*atom) ? count_terms(atom->argument, wanted, known) : 1);
+      const double times = std::ceil(exponent.to_double());
+      for (int i = 1, terms = static_cast<int>(std::min(known[atom], 1e4)); i < terms; ++i)
+        product *= (times + i) / i;
+    }
+    sum += product;
+  }
+  return sum;
 }
 
 void visit_factors(const Expression& expression, const std::function<void(const Factor&)>& visit,
@@ -143,11 +162,17 @@ std::optional<Expression> expand(const Expression& expression, const Variables& 
       expression, [&](const Atom& atom) { return (atom.variables & variables).any(); }, most_terms);
 }
 
+double count_expanded(const Expression& expression, const std::function<bool(const Atom&)>& wanted) {
+  std::unordered_map<const Atom*, double> known;
+  return count_terms(expression, wanted, known);
+}
+
 Expression expand_if_short(const Expression& expression) {
   return expand(expression, expression.variables(), 64).value_or(expression);
 }
 
 std::optional<Coefficients> coefficients(const Expression& expression, std::size_t variable) {
+  if (!is_polynomial(expression, Variables().set(variable))) return std::nullopt;
   const auto expanded = expand(expression, Variables().set(variable));
   if (!expanded) return std::nullopt;
   std::map<std::int64_t, std::vector<Term>> by_power;
@@ -155,9 +180,7 @@ std::optional<Coefficients> coefficients(const Expression& expression, std::size
     std::int64_t exponent = 0;
     for (const Factor& factor : term.factors) {
       if (!factor.atom->variables[variable]) continue;
-      if (factor.atom->kind != Atom::Kind::Variable || !factor.is_natural() || factor.power > 1'000'000) {
-        return std::nullopt;
-      }
+      if (factor.power > 1'000'000) return std::nullopt;
       exponent = *factor.power.numerator().to_int64();
     }
     std::erase_if(term.factors, [&](const Factor& factor) { return factor.atom->variables[variable]; });

@@ -32,6 +32,8 @@ std::optional<Expression> expand(const Expression& expression, const std::functi
 /// The same, for each Group that has one of these variables.
 std::optional<Expression> expand(const Expression& expression, const Variables& variables,
                                  std::size_t most_terms = 20'000);
+/// How many terms that would give if no two of them merged.
+double count_expanded(const Expression& expression, const std::function<bool(const Atom&)>& wanted);
 /// Multiplied out if that is short, else unchanged.
 Expression expand_if_short(const Expression& expression);
 

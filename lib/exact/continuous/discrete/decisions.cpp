@@ -18,6 +18,8 @@ namespace {
 using ir::Id;
 using ir::Instruction;
 
+constexpr std::size_t longest_decision = 60;
+
 struct Decision {
   /// In the program's order. The first is a draw.
   std::vector<const Instruction*> instructions;
@@ -105,7 +107,8 @@ class DecisionReplacer {
   bool run() {
     const DecisionFinder finder(program_);
     for (const auto& [leader, decision] : finder.found) {
-      if (decision.escapes || decision.outcomes.empty()) continue;
+      if (decision.escapes || decision.outcomes.empty() || decision.instructions.size() > longest_decision)
+        continue;
       decision.is_closed ? plan_table(decision) : plan_threshold(decision);
     }
     const bool any = !replacements_.empty();

@@ -19,7 +19,7 @@ class Bell {
         steepness_(steepness),
         variance_(power(2 * steepness, -1)),
         per_deviation_(power(2 * steepness, Rational(1, 2))),
-        area_(evaluate(Function::Sqrt, 2 * Formula::pi()) / per_deviation_) {}
+        area_(root_two_pi() / per_deviation_) {}
 
   std::optional<Expression> integrate(const Term& product) const {
     std::int64_t degree = 0;

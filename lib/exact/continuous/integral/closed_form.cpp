@@ -23,6 +23,30 @@ std::optional<Formula> plain_slope(const Expression& expression, std::size_t var
   return slope;
 }
 
+bool is_wave(const Factor& factor) {
+  return factor.atom->is(Function::Sin) || factor.atom->is(Function::Cos);
+}
+
+/// A polynomial times the sine or cosine of a line, by parts.
+std::optional<Expression> integrate_wave(Term term, const Stretch& stretch) {
+  const std::size_t x = stretch.variable;
+  const auto place = std::find_if(term.factors.begin(), term.factors.end(), is_wave);
+  const Factor factor = *place;
+  term.factors.erase(place);
+  const auto slope = plain_slope(factor.atom->argument, x);
+  if (!slope || factor.power != 1 || !stretch.low || !stretch.high ||
+      !is_polynomial(term, Variables().set(x))) {
+    return std::nullopt;
+  }
+  Expression primitive;
+  Expression wave = factor.atom->base();
+  for (Expression polynomial = term; !polynomial.is_zero(); polynomial = -derivative(polynomial, x)) {
+    wave = derivative(wave, x) / (-*slope * *slope);
+    primitive = primitive + multiply_out(polynomial, wave);
+  }
+  return Substitution(x, *stretch.high)(primitive) - Substitution(x, *stretch.low)(primitive);
+}
+
 /// u^exponent * log(u)^logs * exp(rate * u).
 struct Monomial {
   Rational exponent;
@@ -92,6 +116,8 @@ class TermIntegral {
       : term_(std::move(term)), stretch_(stretch), x_(stretch.variable) {}
 
   std::optional<Expression> run() {
+    if (std::any_of(term_.factors.begin(), term_.factors.end(), is_wave))
+      return integrate_wave(term_, stretch_);
     if (!term_.factors.empty() && term_.factors.back().atom->is(Function::Exp)) {
       auto exponent = coefficients(term_.factors.back().atom->argument, x_);
       if (!exponent || (!exponent->empty() && exponent->rbegin()->first > 2)) return std::nullopt;
@@ -216,35 +242,47 @@ class TermIntegral {
   Expression outside_ = 1;
 };
 
+/// Whether it is plain, before anything is multiplied out, that no rule applies or that there are too many
+/// terms.
+bool is_hopeless(const Expression& integrand, std::size_t x) {
+  const auto has_no_rule = [&](const Factor& factor) {
+    const Atom& atom = *factor.atom;
+    if (!atom.variables[x] || atom.kind == Atom::Kind::Variable) return false;
+    if (atom.is(Function::Exp)) return !is_polynomial(atom.argument, Variables().set(x));
+    if (atom.kind == Atom::Kind::Group) return !factor.is_natural() && !plain_slope(atom.argument, x);
+    return !factor.is_natural() || !(atom.is(Function::Phi) || atom.is(Function::Log) || is_wave(factor));
+  };
+  const auto has_exponential = [&](const Atom& atom) {
+    return atom.variables[x] &&
+           any_factor(atom.argument, [](auto& one) { return one.atom->is(Function::Exp); });
+  };
+  return any_factor(integrand, has_no_rule) || count_expanded(integrand, has_exponential) > most_terms;
+}
+
 }  // namespace
 
 std::optional<Expression> integrate_along(const Expression& integrand, const Stretch& stretch) {
   const std::size_t x = stretch.variable;
+  if (is_hopeless(integrand, x)) return std::nullopt;
   const auto is_curved = [&](const Atom& atom) {
     return atom.variables[x] && !plain_slope(atom.argument, x);
   };
   const auto expanded = expand(integrand, is_curved, most_terms);
   if (!expanded) return std::nullopt;
-  std::map<std::size_t, std::vector<Term>> by_inside;
-  for (const Term& term : expanded->terms()) {
+  // A long line is worth keeping whole, since its powers are short only as they stand.
+  const bool is_long_line = expanded->terms().size() > 3 && plain_slope(*expanded, x);
+  std::map<std::size_t, std::pair<Term, std::vector<Term>>> by_inside;
+  for (const Term& term : is_long_line ? std::vector{factored(*expanded)} : expanded->terms()) {
     auto [inside, outside] = separate(term, Variables().set(x));
-    // A line alone would be taken for the sum of its terms, which is as good.
-    const Expression opened = std::move(inside);
-    for (const Term& part : opened.terms()) {
-      auto [own, free] =
-          opened.terms().size() == 1 ? std::pair(part, Term{}) : separate(part, Variables().set(x));
-      const Expression scaled = multiply_out(outside, free);
-      auto& terms = by_inside[Workspace::number_of(own)];
-      terms.insert(terms.end(), scaled.terms().begin(), scaled.terms().end());
-    }
+    auto& [own, scales] = by_inside[Workspace::number_of(inside)];
+    own = std::move(inside);
+    scales.push_back(std::move(outside));
   }
   std::vector<Expression> parts;
-  for (auto& [inside, outside] : by_inside) {
-    const Expression scale(std::move(outside));
-    if (scale.is_zero()) continue;
-    const auto part = TermIntegral(Workspace::numbered(inside).terms()[0], stretch).run();
+  for (auto& [number, like_terms] : by_inside) {
+    const auto part = TermIntegral(std::move(like_terms.first), stretch).run();
     if (!part) return std::nullopt;
-    parts.push_back(multiply_out(*part, scale));
+    parts.push_back(multiply_out(*part, Expression(std::move(like_terms.second))));
   }
   return sum_of(parts);
 }

@@ -24,6 +24,10 @@ std::optional<Growth> growth_of(const Term& term, std::size_t x, const std::opti
   Growth growth{0, end ? -1 : 1};
   for (const auto& [atom, exponent] : term.factors) {
     if (!atom->variables[x]) continue;
+    if (end && (atom->is(Function::Sin) || atom->is(Function::Cos)) && atom->argument.is_affine()) {
+      if (sign_of_constant(Substitution(x, *end)(atom->base())) == 0) growth.degree -= exponent;
+      continue;
+    }
     const bool is_exponential = atom->is(Function::Exp);
     const Expression inside = is_exponential ? atom->argument : atom->base();
     const Expression centred = end ? Substitution(x, Expression::variable(x) + *end)(inside) : inside;
@@ -62,7 +66,10 @@ bool diverges(const Piece& piece) {
   const Constraint ends = piece.domain.constraints().empty() ? Constraint{} : piece.domain.constraints()[0];
   const auto has_call = [&](const Atom& atom) { return !is_polynomial(atom.argument, atom.variables); };
   const Piece opened{piece.domain, expand(piece.weight, has_call, 500).value_or(piece.weight)};
-  return diverges_toward(opened, x, ends.low, -1) || diverges_toward(opened, x, ends.high, 1);
+  const auto shows_it = [&](const Piece& form) {
+    return diverges_toward(form, x, ends.low, -1) || diverges_toward(form, x, ends.high, 1);
+  };
+  return shows_it(opened) || shows_it({piece.domain, factored(opened.weight, true)});
 }
 
 }  // namespace surely::exact::continuous

@@ -59,6 +59,14 @@ std::vector<Expression> Constraint::sides() const {
   return all;
 }
 
+std::vector<Expression> Domain::sides() const {
+  std::vector<Expression> all;
+  for (const Constraint& constraint : constraints_) {
+    for (Expression& side : constraint.sides()) all.push_back(std::move(side));
+  }
+  return all;
+}
+
 Variables Domain::variables() const {
   Variables all;
   for (const Constraint& constraint : constraints_) all |= constraint.form.variables();

@@ -23,6 +23,8 @@ class Domain {
  public:
   /// In a fixed order, with one for each form.
   const std::vector<Constraint>& constraints() const { return constraints_; }
+  /// The expressions that it makes positive.
+  std::vector<Expression> sides() const;
   Variables variables() const;
   bool is_affine() const;
 

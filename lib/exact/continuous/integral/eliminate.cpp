@@ -15,12 +15,50 @@ struct Bounded {
   std::vector<Expression> lows, highs;
 };
 
+/// The cases for a constraint on (x - centre)^2 + rest, where the centre is a constant.
+std::optional<std::vector<Bounded>> solve_square(const Constraint& constraint, std::size_t variable,
+                                                 const Domain& domain) {
+  auto polynomial = coefficients(constraint.form, variable);
+  if (!polynomial || polynomial->empty() || polynomial->rbegin()->first != 2) return std::nullopt;
+  const auto lead = (*polynomial)[2].plain();
+  const auto centre = lead ? ((*polynomial)[1] / (-2 * *lead)).plain() : std::nullopt;
+  if (!centre) return std::nullopt;
+  const auto square_at = [&](const std::optional<Formula>& level) -> std::optional<Expression> {
+    if (!level) return std::nullopt;
+    return (*level - (*polynomial)[0]) / *lead + *centre * *centre;
+  };
+  const auto inner = square_at(lead->sign() > 0 ? constraint.low : constraint.high);
+  const auto outer = square_at(lead->sign() > 0 ? constraint.high : constraint.low);
+  const auto ends = [&](const std::optional<Expression>& square, int side) {
+    return square ? std::vector{*centre + power(*square, Rational(1, 2)) * side} : std::vector<Expression>{};
+  };
+  const std::vector<Domain> within = outer ? where_positive(*outer, {domain}) : std::vector{domain};
+  std::vector<Bounded> cases;
+  for (const Domain& part : inner ? where_positive(-*inner, within) : within) {
+    cases.push_back({part, ends(outer, -1), ends(outer, 1)});
+  }
+  for (const Domain& part : inner ? where_positive(*inner, within) : std::vector<Domain>{}) {
+    cases.push_back({part, ends(outer, -1), ends(inner, -1)});
+    cases.push_back({part, ends(inner, 1), ends(outer, 1)});
+  }
+  return cases;
+}
+
 /// Solves each constraint for the variable, in cases by the signs of slopes that vary.
 std::optional<std::vector<Bounded>> solve_for(std::size_t variable, Domain domain, Effort effort) {
   const Domain own = domain.extract(Variables().set(variable));
   if (effort == Effort::Gentle && !own.is_affine()) return std::nullopt;
-  std::vector<Bounded> cases{{std::move(domain)}};
-  for (const Constraint& constraint : own.constraints()) {
+  std::vector<Bounded> cases{{domain}};
+  std::vector<Constraint> lines = own.constraints();
+  // Roots are awkward, so they are taken only from a constraint that is alone, to spare a deep quadrature.
+  const auto is_joint = [](const Constraint& one) { return !one.variable(); };
+  if (own.variables().count() > 2 && std::count_if(lines.begin(), lines.end(), is_joint) == 1) {
+    if (auto solved = solve_square(*std::find_if(lines.begin(), lines.end(), is_joint), variable, domain)) {
+      cases = std::move(*solved);
+      std::erase_if(lines, is_joint);
+    }
+  }
+  for (const Constraint& constraint : lines) {
     const auto line = as_line(constraint.form, variable);
     if (!line) return std::nullopt;
     const auto add_bounds = [&](Bounded& one, int sign) {
@@ -79,6 +117,12 @@ std::size_t count_pairs(const Domain& domain, std::size_t variable) {
 }
 
 }  // namespace
+
+Rebasing::Rebasing(const Expression& line, std::size_t variable) {
+  const auto [slope, rest] = *as_line(line, variable);
+  substitution.set(variable, (Expression::variable(variable) - rest) / slope);
+  jacobian = slope.offset().sign() / slope.offset();
+}
 
 std::optional<std::vector<Piece>> eliminate(const Piece& piece, std::size_t variable, Effort effort) {
   const auto cases = solve_for(variable, piece.domain, effort);

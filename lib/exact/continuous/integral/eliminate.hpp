@@ -13,6 +13,15 @@ struct Piece {
   Variables variables() const { return domain.variables() | weight.variables(); }
 };
 
+/// The change after which the variable stands for `line`, an affine expression that has it.
+struct Rebasing {
+  Rebasing(const Expression& line, std::size_t variable);
+
+  Substitution substitution;
+  /// What a weight must be multiplied by.
+  Formula jacobian;
+};
+
 enum class Effort : std::uint8_t {
   /// Only under affine constraints, and only if no logarithm or pole comes of it: those are hard to go on
   /// from.

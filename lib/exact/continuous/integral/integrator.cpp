@@ -54,6 +54,27 @@ std::vector<Variables> independent_groups(const Domain& domain, const Term& weig
   return groups;
 }
 
+/// A function of `x + y` stops either from being integrated out, until the sum is a variable itself.
+std::optional<std::vector<Piece>> eliminate_across(const Piece& piece) {
+  std::vector<Expression> lines;
+  for_each_factor(piece.weight, [&](const Factor& factor) {
+    const Atom& atom = *factor.atom;
+    const bool is_rigid = atom.kind == Atom::Kind::Group ? !factor.is_natural() : !atom.is(Function::Exp);
+    if (is_rigid && atom.argument.is_affine() && atom.variables.count() > 1) lines.push_back(atom.argument);
+  });
+  if (lines.empty()) return std::nullopt;
+  const std::size_t last = members(lines[0].variables()).back();
+  Rebasing change(lines[0], last);
+  Piece changed{piece.domain, change.substitution(piece.weight) * change.jacobian};
+  changed.domain.substitute(change.substitution);
+  return eliminate_any(changed, lines[0].variables().reset(last), Effort::Full);
+}
+
+bool has_high_power(const Piece& piece) {
+  return piece.variables().count() == 1 &&
+         any_factor(piece.weight, [](auto& factor) { return factor.power > 40; });
+}
+
 /// Doubles cannot come close enough to a pole at an end other than zero, so the part of the piece that is
 /// beside such an end is moved to zero. Empty if there is none.
 std::vector<Piece> with_pole_moved(const Piece& piece) {
@@ -115,12 +136,14 @@ std::vector<Piece> Integrator::marginal(std::vector<Piece> pieces, const Variabl
 
 std::vector<Piece> Integrator::step(Piece piece, const Variables& keep, bool may_diverge) {
   const Variables to_go = piece.variables() & ~keep;
+  if (digits_suffice_ && keep.none() && has_high_power(piece)) return {{{}, numerically(piece, may_diverge)}};
   if (auto pieces = eliminate_any(piece, to_go, Effort::Gentle)) return std::move(*pieces);
   const bool is_last_group =
       to_go == piece.variables() && independent_groups(piece.domain, factored(piece.weight)).size() == 1;
   if (!is_last_group && detach(piece, keep, may_diverge)) return {piece};
   if (auto pieces = eliminate_any(piece, to_go, Effort::Full)) return std::move(*pieces);
   if (to_go != piece.variables()) throw GaveUp{"a chance that depends on an earlier draw has no closed form"};
+  if (auto pieces = eliminate_across(piece)) return std::move(*pieces);
   if (auto sum = term_by_term(piece, may_diverge)) return {{{}, *sum}};
   if (may_diverge && diverges(piece)) throw Diverges{};
   return {{{}, numerically(piece, may_diverge)}};

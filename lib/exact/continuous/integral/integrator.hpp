@@ -10,6 +10,9 @@ struct Diverges {};
 
 class Integrator {
  public:
+  /// With `digits_suffice`, it passes over closed forms that are long.
+  explicit Integrator(bool digits_suffice = false) : digits_suffice_(digits_suffice) {}
+
   /// The sum of the pieces' integrals, which has no variables. With `may_diverge`, either the positive or the
   /// negative part must be finite; without it, both. Throws GaveUp, and Diverges.
   Expression total(std::vector<Piece> pieces, bool may_diverge = false);
@@ -29,6 +32,7 @@ class Integrator {
 
   std::unordered_multimap<std::size_t, std::pair<Piece, Expression>> known_;
   std::size_t dimensions_ = 0;
+  bool digits_suffice_;
 };
 
 }  // namespace surely::exact::continuous

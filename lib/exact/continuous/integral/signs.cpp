@@ -44,14 +44,9 @@ class SignDecider {
     const std::vector<Term>& terms = sum.terms();
     if (terms.size() == 2 && terms[1].factors.size() == 1) {
       const Formula level = -terms[0].coefficient / terms[1].coefficient;
-      const auto is_exponential = [](const Term& term) {
-        return term.factors.size() == 1 && term.factors[0].atom->is(Function::Exp);
-      };
       std::optional<int> sign;
       if (terms[0].factors.empty()) sign = against(terms[1].factors[0], level);
-      if (is_exponential(terms[0]) && is_exponential(terms[1])) {
-        sign = of(Expression(Term{1, terms[1].factors}) / Term{1, terms[0].factors} - level);
-      }
+      if (terms[0].factors.size() == 1) sign = against_alike(terms[1].factors[0], terms[0].factors[0], level);
       if (sign) return *sign * terms[1].coefficient.sign();
     }
     const auto first = domain_.sign_throughout(terms[0]);
@@ -74,6 +69,36 @@ class SignDecider {
     return is_even && above < 0 ? -of(base + root) : above;
   }
 
+  /// The sign of a - times * b, if they are the same function of different arguments.
+  std::optional<int> against_alike(const Factor& a, const Factor& b, const Formula& times) {
+    if (a.power != b.power || a.power.sign() < 0 || times.sign() < 0) return std::nullopt;
+    if (a.power != 1) {
+      const Expression other = b.atom->base() * pow(times, 1 / a.power);
+      const int sign = of(a.atom->base() - other);
+      return (a.power / 2).is_integer() ? sign * of(a.atom->base() + other) : sign;
+    }
+    const Function function = a.atom->function;
+    if (!a.atom->is(function) || !b.atom->is(function)) return std::nullopt;
+    const Expression difference = a.atom->argument - b.atom->argument;
+    if (function == Function::Exp) return of(difference - evaluate(Function::Log, times));
+    const bool rises = function != Function::Sin && function != Function::Cos && function != Function::Acos;
+    return rises && times == 1 ? std::optional(of(difference)) : std::nullopt;
+  }
+
+  /// The sign of sin(angle) - level, by finding the crossings that the angle lies between.
+  std::optional<int> sine_against(const Expression& angle, const Formula& level) {
+    if ((1 - level * level).sign() <= 0) return -level.sign();
+    const Interval range = domain_.range(angle);
+    if (!angle.is_affine() || !(range.low > -50 && range.high < 50)) return std::nullopt;
+    const Formula half_turn = Formula::pi();
+    const Formula first = evaluate(Function::Asin, level);
+    const auto crossing = [&](std::int64_t k) { return k * half_turn + (k % 2 == 0 ? first : -first); };
+    auto k = static_cast<std::int64_t>(std::floor(range.low / 3.14)) - 2;
+    if (of(angle - crossing(k)) < 0) return std::nullopt;
+    while (of(angle - crossing(k + 1)) > 0) ++k;
+    return k % 2 == 0 ? 1 : -1;
+  }
+
   std::optional<int> call_against(const Atom& atom, const Formula& level) {
     const auto rising = [&](Function inverse, const std::optional<Formula>& least,
                             const std::optional<Formula>& most) {
@@ -88,6 +113,8 @@ class SignDecider {
       case Function::Phi: return rising(Function::PhiInverse, Formula(0), Formula(1));
       case Function::PhiInverse: return rising(Function::Phi, {}, {});
       case Function::Atan: return rising(Function::Tan, -right_angle, right_angle);
+      case Function::Sin: return sine_against(atom.argument, level);
+      case Function::Cos: return sine_against(atom.argument + right_angle, level);
       case Function::Asin: return rising(Function::Sin, -right_angle, right_angle);
       default: return std::nullopt;
     }

@@ -245,9 +245,7 @@ bool has_point(const Domain& domain) {
   if (domain.is_affine()) return true;
   const std::vector<std::size_t> variables = members(domain.variables());
   std::vector<Tape> sides;
-  for (const Constraint& constraint : domain.constraints()) {
-    for (const Expression& side : constraint.sides()) sides.emplace_back(side, variables);
-  }
+  for (const Expression& side : domain.sides()) sides.emplace_back(side, variables);
   std::vector<Interval> whole = domain.box(variables);
   std::transform(whole.begin(), whole.end(), whole.begin(), within_horizon);
   std::queue<std::pair<std::vector<Interval>, std::size_t>> boxes;

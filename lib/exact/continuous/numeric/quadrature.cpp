@@ -83,6 +83,8 @@ struct Panel {
   Estimate sum;
   /// At the scale of `sum`: the error of the rule, and the integral of the absolute value.
   double gap = 0, size = 0;
+  /// How many times `gap` the true error may be.
+  double caution = 1;
 };
 
 class Quadrature {
@@ -103,20 +105,21 @@ class Quadrature {
       Estimate total, size, gap, open;
       Panel* worst = nullptr;
       for (Panel& panel : panels_) {
-        const Estimate own{panel.gap, 0, panel.sum.scale};
+        const Estimate own{panel.gap * panel.caution, 0, panel.sum.scale};
         total = total + panel.sum;
         size = size + Estimate{panel.size, 0, own.scale};
         gap = gap + own;
         if (panel.gap <= panel.sum.error || panel.part.width() < 4 * rounding * panel.part.high) continue;
         open = open + own;
-        if (worst == nullptr || own.at_scale(worst->sum.scale).value > worst->gap) worst = &panel;
+        if (worst == nullptr || own.at_scale(worst->sum.scale).value > worst->gap * worst->caution)
+          worst = &panel;
       }
       if (!total.is_finite() || !gap.is_finite()) break;
       const auto is_small = [&](const Estimate& error) {
         return error.at_scale(size.scale).value <= rule_.tolerance * size.value;
       };
       if (worst == nullptr || is_small(open) || panels_.size() >= most) {
-        // Beside a pole the rule's own estimate is too hopeful, and that is where it fails to settle.
+        // Where the rule has not settled, its own estimate of the error is less to be trusted.
         const double caution = is_small(gap) ? 1 : is_small(open) ? 4 : 30;
         return total + Estimate{0, gap.value * caution, gap.scale};
       }
@@ -132,9 +135,13 @@ class Quadrature {
       const double x = path.beside(at_end, share);
       return integrand_(x) * Estimate{path.distance(at_end, x)};
     };
-    const Estimate far = mass_at(1e-6);
-    const Estimate near = mass_at(1e-12).at_scale(far.scale);
-    return !(std::abs(near.value) - near.error > 0.8 * (std::abs(far.value) + far.error));
+    const auto shrinks = [&](double from, double to) {
+      const Estimate far = mass_at(from);
+      const Estimate near = mass_at(to).at_scale(far.scale);
+      return !(std::abs(near.value) - near.error > 0.8 * (std::abs(far.value) + far.error));
+    };
+    // What looks like a pole may be a narrow peak, so look closer still where doubles allow it.
+    return shrinks(1e-6, 1e-12) || shrinks(1e-50, 1e-60);
   }
 
   Panel measured(Panel panel) const {
@@ -179,9 +186,16 @@ class Quadrature {
 
   void halve(Panel& panel) {
     const double middle = panel.part.low + panel.part.width() / 2;
-    const Panel right = measured({panel.path, {middle, panel.part.high}, {panel.middle, panel.edges[1]}});
-    panel = measured({panel.path, {panel.part.low, middle}, {panel.edges[0], panel.middle}});
-    panels_.push_back(right);
+    Panel halves[] = {measured({panel.path, {panel.part.low, middle}, {panel.edges[0], panel.middle}}),
+                      measured({panel.path, {middle, panel.part.high}, {panel.middle, panel.edges[1]}})};
+    // Beside a pole the errors shrink slowly, and what is left is the sum of a geometric series.
+    for (Panel& half : halves) {
+      const double ratio = Estimate{half.gap, 0, half.sum.scale}.at_scale(panel.sum.scale).value / panel.gap;
+      const bool is_at_end = half.part.low == 0 || half.part.high == 1;
+      half.caution = is_at_end && ratio > 0.3 ? 2 / (1 - std::min(ratio, 0.99)) : 1;
+    }
+    panel = halves[0];
+    panels_.push_back(halves[1]);
   }
 
   const std::function<Estimate(double)>& integrand_;

@@ -36,7 +36,7 @@ Ball Truncation::mass(std::span<const Row> rows) {
 bool Truncation::cut(std::span<const Row> rows, const Ball& whole) {
   const Ball left = mass(rows);
   if (!left.is_finite() || (whole * Ball(Rational::from_double(cutoff_)) - left).sign() != 1) return false;
-  lost_ = lost_.value_or(0) + left.high();
+  lose(left);
   return true;
 }
 
@@ -169,6 +169,10 @@ void Case::peel(const Variables& among) {
   const std::int64_t value = *least_value(*chosen);
   const std::int64_t stride = std::max<std::int64_t>(std::bit_floor<std::uint64_t>(value) / 4, 8);
   if (value >= 24 && value % stride == 0 && chosen->law != Count::Law::Binomial) try_to_cut();
+  if (value > truncation_.last_value && chosen->law != Count::Law::Binomial) {
+    truncation_.lose(truncation_.mass({&row, 1}));
+    throw Abandon{};
+  }
   if (value > most_values) give_up_on_values();
   split(*chosen, value);
 }

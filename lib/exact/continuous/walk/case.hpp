@@ -11,7 +11,9 @@ namespace surely::exact::continuous {
 /// Drops what is left of something endless once that is negligible, and keeps account.
 class Truncation {
  public:
-  Truncation(Integrator& integrator, double cutoff) : integrator_(integrator), cutoff_(cutoff) {}
+  /// A count is cut at `last_value` however much is left.
+  Truncation(Integrator& integrator, double cutoff, std::int64_t last_value = INT64_MAX)
+      : last_value(last_value), integrator_(integrator), cutoff_(cutoff) {}
 
   Ball mass(std::span<const Row> rows);
   /// Whether these rows are negligible beside `whole`. If so they count as lost, and the caller drops them.
@@ -20,6 +22,9 @@ class Truncation {
   const std::optional<Rational>& lost() const { return lost_; }
   /// Whether that bound is a proof.
   bool is_proven() const { return is_proven_; }
+  void lose(const Ball& mass) { lost_ = lost_.value_or(0) + mass.high(); }
+
+  const std::int64_t last_value;
 
  private:
   Integrator& integrator_;

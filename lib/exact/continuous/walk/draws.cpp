@@ -13,6 +13,7 @@ using Arguments = std::vector<Expression>;
 using Outcomes = std::vector<std::pair<Value, Expression>>;
 
 constexpr std::size_t most_outcomes = 100'000;
+constexpr std::size_t most_knots = 520;
 
 void check_random_arguments(Case& now, Distribution distribution, const Arguments& arguments) {
   const auto require = [&](const Expression& positive, bool strictly, const char* subject,
@@ -65,8 +66,6 @@ Arguments checked(Case& now, Distribution distribution, std::span<const Value> v
   if (any_random) check_random_arguments(now, distribution, arguments);
   return arguments;
 }
-
-Expression root_two_pi() { return evaluate(Function::Sqrt, 2 * Formula::pi()); }
 
 std::vector<Expression> support_of(Distribution distribution, const Arguments& arguments,
                                    const Expression& x) {
@@ -169,10 +168,43 @@ Expression draw_continuous(Row& row, Distribution distribution, const Arguments&
   return x;
 }
 
+/// The density of a sum of n uniform draws is a sum of powers (x - knot)^(n - 1), one for each knot below x.
+/// The knots are the sums of an end of each draw, and a knot's sign is the parity of the high ends among
+/// those.
+void draw_sum_of_uniforms(Row row, const Arguments& ends, std::vector<Row>& rows) {
+  const auto degree = static_cast<std::int64_t>(ends.size() / 2 - 1);
+  std::map<Rational, Rational> knots{{0, Rational(1, factorial(degree))}};
+  for (std::size_t i = 0; i < ends.size(); i += 2) {
+    const Rational low = *as_rational(ends[i]);
+    const Rational high = *as_rational(ends[i + 1]);
+    for (const auto& [knot, scale] : std::exchange(knots, {})) {
+      knots[knot + low] += scale / (high - low);
+      knots[knot + high] -= scale / (high - low);
+    }
+    if (knots.size() > most_knots) throw GaveUp{"the density of a sum of uniform draws has too many pieces"};
+  }
+  const Expression x = row.add_variable();
+  row.values.push_back(to_value(x));
+  std::vector<Expression> powers;
+  for (const auto& [knot, scale] : knots) powers.push_back(power(x - Formula(knot), degree) * Formula(scale));
+  auto knot = knots.begin();
+  for (std::size_t below = 1; below < powers.size(); ++below) {
+    // All the powers add up to zero, so those from the nearer end will do.
+    const auto cut = powers.begin() + below;
+    Row& piece = rows.emplace_back(row);
+    piece.weight = row.weight * (2 * below <= powers.size() ? sum_of({powers.begin(), cut})
+                                                            : -sum_of({cut, powers.end()}));
+    piece.domain.require_positive(x - Formula(knot->first));
+    piece.domain.require_positive(Formula((++knot)->first) - x);
+  }
+}
+
 }  // namespace
 
 void draw(Case& now, Distribution distribution, std::span<const Value> arguments, std::vector<Row>& rows) {
   const Arguments given = checked(now, distribution, arguments);
+  if (distribution == Distribution::Uniform && given.size() > 2)
+    return draw_sum_of_uniforms(now.row, given, rows);
   const auto law = law_of(distribution);
   if (law || is_continuous(distribution)) {
     Row& row = rows.emplace_back(std::move(now.row));

@@ -1,5 +1,7 @@
-/// A loop is run step by step. If it has no bound, that goes on until the rows still in it are negligible.
+/// A loop that has no closed form is run step by step. If it has no bound, that goes on until the rows still
+/// in it are negligible.
 
+#include "exact/continuous/walk/tries.hpp"
 #include "exact/continuous/walk/walk.hpp"
 #include "ir/uses.hpp"
 
@@ -10,6 +12,12 @@ constexpr std::int64_t most_open_steps = 3000;
 
 void move_into(std::vector<Row>& rows, std::vector<Row> more) {
   rows.insert(rows.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+}
+
+bool has_instruction(const ir::Block& body, const std::function<bool(const ir::Instruction&)>& test) {
+  bool found = false;
+  ir::for_each_instruction(body, [&](const ir::Instruction& one) { found = found || test(one); });
+  return found;
 }
 
 }  // namespace
@@ -36,16 +44,57 @@ std::vector<Row> Walk::loop(const ir::Instruction& instruction, Table table, con
   for (auto& [count, rows] : by_count) {
     std::vector<Row> others;
     for (Row& row : tidied(std::move(rows))) {
-      auto solved = count || not_redraws_.contains(&body) ? std::nullopt : solve_redraw(body, row, outer);
+      auto solved =
+          count || without_closed_form_.contains(&body) ? std::nullopt : solve_loop(body, row, outer);
+      if (solved && solved->empty()) notes_.endless_loop = instruction.span;
       if (solved) move_into(done, std::move(*solved));
       if (solved) continue;
-      not_redraws_.insert(&body);
+      without_closed_form_.insert(&body);
       others.push_back(std::move(row));
     }
     move_into(done, iterate(body, std::move(others), outer, count));
   }
   for (Row& row : done) row.values.erase(row.values.begin() + keep.size(), row.values.begin() + outer.size());
   return done;
+}
+
+std::optional<std::vector<Row>> Walk::solve_loop(const ir::Block& body, const Row& start,
+                                                 const Columns& outer) {
+  if (has_instruction(body, [](auto& one) { return one.op == ir::Op::Observe || one.op == ir::Op::Weigh; })) {
+    return std::nullopt;
+  }
+  std::vector<std::optional<std::size_t>> clocks{std::nullopt};
+  if (has_instruction(body, [](auto& one) { return one.is(Distribution::Exponential); })) {
+    for (std::size_t i = outer.size(); i < start.values.size(); ++i) {
+      if (is_expression(start.values[i]) && (variables_of(start.values[i]) & start.count_variables()).none())
+        clocks.emplace_back(i);
+    }
+  }
+  const std::size_t frozen = frozen_;
+  for (const auto& clock : clocks) {
+    Tries tries(start, outer.size(), clock, integrator_);
+    std::vector<Row> rows;
+    try {
+      frozen_ = tries.probe().fresh;
+      auto [stopped, failed] = run_body(body, {tries.probe()}, outer, tries.step());
+      tries.record(tidied(std::move(stopped)), tidied(std::move(failed)),
+                   means_only_ && notes_.has_light_tails);
+      rows = clock ? count_arrivals(tries) : count_failures(tries);
+      frozen_ = frozen;
+    } catch (const ValueNeeded&) {
+      frozen_ = frozen;
+      continue;
+    }
+    for (const Row& row : rows) {
+      const auto is_random = [](const Count& count) {
+        return !count.arguments.empty() && count.arguments[0].variables().any();
+      };
+      if (std::any_of(row.counts.begin(), row.counts.end(), is_random)) notes_.has_light_tails = false;
+    }
+    notes_.has_solved_loop = true;
+    return rows;
+  }
+  return std::nullopt;
 }
 
 std::vector<Row> Walk::iterate(const ir::Block& body, std::vector<Row> rows, const Columns& outer,

@@ -24,6 +24,11 @@ void Row::substitute(Substitution& substitution) {
   }
 }
 
+void Row::rebase(Rebasing& change) {
+  substitute(change.substitution);
+  weight = weight * change.jacobian;
+}
+
 Value to_value(const Expression& expression) {
   if (expression.variables().none()) {
     if (const auto formula = to_formula(expression)) return Value::number(*formula);

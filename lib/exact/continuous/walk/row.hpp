@@ -41,6 +41,7 @@ struct Row : Piece {
   Expression add_count(Count::Law law, std::vector<Expression> arguments = {});
   Variables count_variables() const;
   void substitute(Substitution& substitution);
+  void rebase(Rebasing& change);
 };
 
 Value to_value(const Expression& expression);

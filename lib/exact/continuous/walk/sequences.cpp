@@ -1,82 +1,14 @@
-/// The builtins that read the elements of a list or tuple. Sorting n exchangeable draws takes one row, not
-/// n!: the draws are put in order, and the weight is multiplied by n!.
+/// The builtins that read the elements of a list or tuple.
 
 #include <numeric>
 
+#include "exact/continuous/walk/exchange.hpp"
 #include "exact/continuous/walk/operations.hpp"
 
 namespace surely::exact::continuous {
 namespace {
 
 using Items = std::span<const Value>;
-
-/// Whether nothing that is read later changes when these variables change places like this.
-bool is_invariant(const Row& row, const std::vector<bool>& survives, Substitution& move) {
-  Domain moved = row.domain;
-  moved.substitute(move);
-  if (moved != row.domain || move(row.weight) != row.weight) return false;
-  for (std::size_t i = 0; i < row.values.size(); ++i) {
-    if (survives[i] && substituted(row.values[i], move) != row.values[i]) return false;
-  }
-  for (const Count& count : row.counts) {
-    const auto changes = [&](const Expression& argument) { return move(argument) != argument; };
-    if (move.replaced()[count.variable] ||
-        std::any_of(count.arguments.begin(), count.arguments.end(), changes))
-      return false;
-  }
-  return true;
-}
-
-/// Each item's own variable, if it is the same line in that variable as the others are in theirs.
-std::optional<std::vector<std::size_t>> own_variables(Items items) {
-  Variables shared = ~Variables();
-  for (const Value& item : items) {
-    if (!item.is(Kind::Handle) || !to_expression(item).is_affine()) return std::nullopt;
-    shared &= variables_of(item);
-  }
-  std::vector<std::size_t> variables;
-  Variables seen;
-  for (const Value& item : items) {
-    const Variables own = variables_of(item) & ~shared;
-    if (own.count() != 1 || (own & seen).any()) return std::nullopt;
-    seen |= own;
-    variables.push_back(members(own)[0]);
-    if (Substitution(variables[0], Expression::variable(variables.back()))(to_expression(items[0])) !=
-        to_expression(item)) {
-      return std::nullopt;
-    }
-  }
-  return variables;
-}
-
-/// If the items are exchangeable, narrows the row to where they rise.
-bool put_in_order(Row& row, Items items, const std::vector<bool>& survives) {
-  const auto variables = items.size() >= 2 ? own_variables(items) : std::nullopt;
-  if (!variables) return false;
-  const std::size_t size = items.size();
-  for (const std::size_t cycle : {std::size_t{2}, size}) {
-    Substitution move;
-    for (std::size_t i = 0; i < cycle; ++i)
-      move.set((*variables)[i], Expression::variable((*variables)[(i + 1) % cycle]));
-    if (!is_invariant(row, survives, move)) return false;
-  }
-  // Of bounds that each draw has alone, the first needs only one and the last the other.
-  const int slope = as_line(to_expression(items[0]), variables->front())->slope.offset().sign();
-  Domain ordered;
-  for (Constraint constraint : row.domain.constraints()) {
-    const auto own = constraint.variable();
-    if (own && std::find(variables->begin(), variables->end(), *own) != variables->end()) {
-      if (*own != (slope > 0 ? variables->front() : variables->back())) constraint.low.reset();
-      if (*own != (slope > 0 ? variables->back() : variables->front())) constraint.high.reset();
-    }
-    for (const Expression& side : constraint.sides()) ordered.require_positive(side);
-  }
-  for (std::size_t i = 1; i < size; ++i)
-    ordered.require_positive(to_expression(items[i]) - to_expression(items[i - 1]));
-  row.domain = std::move(ordered);
-  row.weight = row.weight * Formula(factorial(size));
-  return true;
-}
 
 /// A stable insertion sort, which asks each question the same way on every run.
 std::vector<Value> sorted_by(Case& now, Items items, Items keys, bool reverse) {
@@ -93,12 +25,12 @@ std::vector<Value> sorted_by(Case& now, Items items, Items keys, bool reverse) {
 }
 
 std::vector<Value> sorted(Case& now, Items items, bool reverse, const std::vector<bool>& survives) {
-  if (!put_in_order(now.row, items, survives)) return sorted_by(now, items, items, reverse);
+  if (!order_exchangeable(now.row, items, survives)) return sorted_by(now, items, items, reverse);
   return reverse ? std::vector(items.rbegin(), items.rend()) : std::vector(items.begin(), items.end());
 }
 
 Value extreme(Case& now, Items items, int side, const std::vector<bool>& survives) {
-  if (put_in_order(now.row, items, survives)) return side > 0 ? items.back() : items.front();
+  if (order_exchangeable(now.row, items, survives)) return side > 0 ? items.back() : items.front();
   const Value* best = items.data();
   for (const Value& item : items.subspan(1)) {
     if (compare(now, item, *best) == side) best = &item;

@@ -5,14 +5,13 @@
 #include "exact/continuous/walk/tidy.hpp"
 
 #include "exact/continuous/walk/counts.hpp"
+#include "exact/continuous/walk/straighten.hpp"
 
 namespace surely::exact::continuous {
 namespace {
 
 /// A row with more variables than this takes any closed form, however hard it is to go on from.
 constexpr std::size_t most_postponed = 4;
-
-Variables first_variables(std::size_t count) { return ~(~Variables() << count); }
 
 /// What the values and the counts depend on.
 Variables needed(const Row& row, std::size_t frozen) {
@@ -36,22 +35,29 @@ std::optional<Row> rebased(const Row& row, std::size_t frozen) {
   for (const Value& value : row.values) for_each_handle(value, notice);
   for (const Count& count : row.counts) std::for_each(count.arguments.begin(), count.arguments.end(), notice);
   const std::size_t loose = (needed(row, frozen) & ~taken).count();
-  std::vector<Substitution> changes;
-  Formula jacobian = 1;
+  std::vector<Rebasing> changes;
   for (Expression sum : sums) {
-    for (Substitution& change : changes) sum = change(sum);
+    for (Rebasing& change : changes) sum = change.substitution(sum);
     const std::vector<std::size_t> free = members(sum.variables() & ~taken);
     if (free.empty()) continue;
-    const Line line = *as_line(sum - sum.offset(), free.back());
-    changes.emplace_back(free.back(), (Expression::variable(free.back()) - line.rest) / line.slope);
-    jacobian *= line.slope.offset();
+    changes.emplace_back(sum - sum.offset(), free.back());
     taken.set(free.back());
   }
   if (changes.size() == loose) return std::nullopt;
   Row changed = row;
-  for (Substitution& change : changes) changed.substitute(change);
-  changed.weight = changed.weight / (jacobian * jacobian.sign());
+  for (Rebasing& change : changes) changed.rebase(change);
   return changed;
+}
+
+/// Makes a curved value of several draws a variable, if that leaves a density of one piece.
+std::optional<Row> folded(const Row& row, std::size_t frozen) {
+  const Variables before = needed(row, frozen);
+  auto changed = straightened(row, first_variables(frozen));
+  if (!changed) return std::nullopt;
+  if (auto summed = rebased(*changed, frozen)) changed = std::move(summed);
+  const auto pieces = eliminate_any(*changed, before & ~needed(*changed, frozen), Effort::Full);
+  if (!pieces || pieces->size() != 1) return std::nullopt;
+  return Row{pieces->front(), changed->values, changed->counts, changed->fresh};
 }
 
 /// Adds rows with fewer variables to `open`, if it can.
@@ -69,6 +75,10 @@ bool shrink(Row& row, Integrator& integrator, std::size_t frozen, std::vector<Ro
   const bool has_dead = (row.variables() & ~keep).any();
   if (has_dead && try_to_eliminate(row)) return true;
   if (auto changed = rebased(row, frozen); changed && try_to_eliminate(*changed)) return true;
+  if (auto changed = folded(row, frozen)) {
+    open.push_back(std::move(*changed));
+    return true;
+  }
   if (!has_dead || !integrator.detach(row, keep)) return false;
   if (!row.weight.is_zero()) open.push_back(std::move(row));
   return true;

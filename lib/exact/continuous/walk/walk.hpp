@@ -23,7 +23,9 @@ class Walk {
     bool observes = false;
     /// Whether a weight was multiplied by a density, which may exceed 1, after something was cut.
     bool weighs_after_cut = false;
-    bool has_redraw_loop = false;
+    bool has_solved_loop = false;
+    /// A loop that some runs never leave.
+    Span endless_loop;
     /// The last observation that dropped a row.
     Span last_filter;
     std::size_t most_rows = 1;
@@ -55,7 +57,8 @@ class Walk {
   /// Runs the body once. The first rows stop, and the second go on.
   std::pair<std::vector<Row>, std::vector<Row>> run_body(const ir::Block& body, std::vector<Row> rows,
                                                          const Columns& outer, const Value& step);
-  std::optional<std::vector<Row>> solve_redraw(const ir::Block& body, const Row& start, const Columns& outer);
+  /// Of a loop with no bound. Null if it has no closed form.
+  std::optional<std::vector<Row>> solve_loop(const ir::Block& body, const Row& start, const Columns& outer);
 
   /// Makes each of these values of each row free of Counts.
   void settle(Table& table, ir::Id id);
@@ -72,7 +75,7 @@ class Walk {
   std::size_t frozen_ = 0;
   Notes notes_;
   std::unordered_map<const ir::Block*, std::unordered_map<ir::Id, std::size_t>> last_uses_;
-  std::set<const ir::Block*> not_redraws_;
+  std::set<const ir::Block*> without_closed_form_;
 };
 
 }  // namespace surely::exact::continuous

@@ -1,4 +1,4 @@
-#include "exact/continuous/walk/schedule.hpp"
+#include "exact/continuous/arrange/arrange.hpp"
 
 #include <set>
 

@@ -66,7 +66,7 @@ Population::Moment Population::moment(const std::function<Expression(const Row&)
     Case::for_each(row, truncation_, [&](Case& now) {
       const Expression value = quantity(now.row);
       std::size_t kind = 2;
-      if (value.variables().any() && !(has_light_tails_ && is_tame(value))) {
+      if (value.variables().any() && !(now.row.has_light_tails && is_tame(value))) {
         const Interval range = range_on(now.row, value);
         kind = range.is_finite()       ? 2
                : range.low > -HUGE_VAL ? 0

@@ -12,12 +12,11 @@ Answer answer_of(const Expression& constant);
 /// Some rows, taken as a distribution.
 class Population {
  public:
-  /// `total` is the rows' mass. `has_light_tails` says that all moments of their variables are finite.
-  Population(std::vector<Row> rows, Expression total, bool has_light_tails, Integrator& integrator,
-             Truncation& truncation)
+  /// `total` is the rows' mass.
+  Population(std::vector<Row> rows, Expression total, Integrator& integrator, Truncation& truncation)
       : rows_(std::move(rows)),
         total_(std::move(total)),
-        has_light_tails_(has_light_tails),
+
         integrator_(integrator),
         truncation_(truncation) {}
 
@@ -40,7 +39,7 @@ class Population {
 
   std::vector<Row> rows_;
   Expression total_;
-  bool has_light_tails_;
+
   Integrator& integrator_;
   Truncation& truncation_;
 };

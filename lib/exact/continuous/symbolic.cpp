@@ -123,8 +123,7 @@ class Attempt {
       std::erase_if(rows, [](const Row& row) { return !truth(row.values[0]); });
       return chance(mass(std::move(rows)), total);
     }
-    Population population(tidy(std::move(rows), integrator_, 0), total, walk_.notes().has_light_tails,
-                          integrator_, truncation_);
+    Population population(tidy(std::move(rows), integrator_, 0), total, integrator_, truncation_);
     if (query_.statistic == Statistic::Quantile) return population.quantile(query_.level);
     return query_.statistic == Statistic::Mean ? population.mean() : population.covariance();
   }

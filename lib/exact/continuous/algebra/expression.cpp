@@ -265,7 +265,13 @@ Term factored(const Expression& expression, bool over_one_denominator) {
   const std::vector<Term>& terms = expression.terms();
   if (terms.size() <= 1) return terms.empty() ? Term{0, {}} : terms[0];
   Term common = common_part(terms, over_one_denominator);
-  Expression rest = common.factors.empty() ? expression : multiply_out(expression, raised(common, -1));
+  Expression rest = expression;
+  if (!common.factors.empty()) {
+    const Term inverse = raised(common, -1);
+    std::vector<Term> divided;
+    for (const Term& term : terms) divided.push_back(product(term, inverse));
+    rest = Expression(std::move(divided));
+  }
   if (rest.terms().size() <= 1) return product(common, factored(rest));
   const auto lead = rest.terms()[rest.terms()[0].factors.empty() ? 1 : 0].coefficient.to_rational();
   if (lead && abs(*lead) != 1) {

@@ -8,27 +8,30 @@
 namespace surely::exact::continuous {
 namespace {
 
-void fuse_in_block(const ir::Program& program, ir::Block& block, const std::vector<std::uint32_t>& uses) {
-  std::unordered_map<ir::Id, ir::Instruction*> uniforms;
-  const auto is_fraction = [&](ir::Id id) {
-    return program.constant(id) != nullptr && program.constant(id)->is_rational();
+void fuse_in_block(ir::Program& program, ir::Block& block, const std::vector<std::uint32_t>& uses) {
+  const auto has_plain_ends = [&](const ir::Instruction& draw) {
+    const Value* low = program.constant(draw.operands[0]);
+    const Value* high = program.constant(draw.operands[1]);
+    return low != nullptr && high != nullptr && low->is_rational() && high->is_rational() &&
+           order(*low, *high) < 0;
   };
+  // For a value that is read once: a uniform draw that is a term of it, and of nothing else.
+  std::unordered_map<ir::Id, ir::Instruction*> term_of;
   for (ir::Instruction& instruction : block.instructions) {
     for (ir::Block& inner : instruction.blocks) fuse_in_block(program, inner, uses);
-    std::vector<ir::Id>& operands = instruction.operands;
-    if (instruction.is(Builtin::Add) && uniforms.contains(operands[0]) && uniforms.contains(operands[1])) {
-      for (const ir::Id term : std::exchange(operands, {})) {
-        const std::vector<ir::Id> ends = std::exchange(uniforms[term]->operands, {});
-        operands.insert(operands.end(), ends.begin(), ends.end());
-      }
-      instruction.op = ir::Op::Draw;
-      instruction.distribution = Distribution::Uniform;
+    ir::Instruction* term =
+        instruction.is(Distribution::Uniform) && has_plain_ends(instruction) ? &instruction : nullptr;
+    for (ir::Id& operand : instruction.operands) {
+      if (!instruction.is(Builtin::Add) || !term_of.contains(operand)) continue;
+      ir::Instruction* other = term_of[operand];
+      if (term == nullptr) term = other;
+      if (term == other || other->results[0] != operand) continue;
+      const std::vector<ir::Id> ends = std::exchange(other->operands, {});
+      term->operands.insert(term->operands.end(), ends.begin(), ends.end());
+      operand = program.add_constant(Value::integer(0));
     }
-    if (!instruction.is(Distribution::Uniform) || uses[ir::index(instruction.results[0])] != 1) continue;
-    if (is_fraction(operands[0]) && is_fraction(operands[1]) &&
-        order(*program.constant(operands[0]), *program.constant(operands[1])) < 0) {
-      uniforms[instruction.results[0]] = &instruction;
-    }
+    if (term != nullptr && uses[ir::index(instruction.results[0])] == 1)
+      term_of[instruction.results[0]] = term;
   }
   std::erase_if(block.instructions,
                 [](auto& one) { return one.is(Distribution::Uniform) && one.operands.empty(); });

@@ -93,6 +93,7 @@ void Domain::require_positive(const Expression& expression) {
 
 /// Whether the affine constraints, and any on the same form, leave room for one more.
 bool Domain::admits(const Constraint& constraint) const {
+  Workspace::budget().spend(200 + 100 * constraints_.size());
   std::vector<Constraint> linked{constraint};
   std::vector<const Constraint*> others;
   for (const Constraint& own : constraints_) {

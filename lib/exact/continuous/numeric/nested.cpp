@@ -109,9 +109,7 @@ class NestedIntegral {
                                                                             : 60U},
                               .has_rough_ends = is_rough_[axis] || (is_curved_ && !is_last),
                               .may_diverge = may_diverge_};
-    total = total + integrate_pieces(section, pieces, rule);
-    if (!total.is_finite()) throw GaveUp{"the integral does not settle, so the mean may not exist"};
-    return total;
+    return total + integrate_pieces(section, pieces, rule);
   }
 
   /// Fills in the cuts in order, with both ends of the axis. False if some turn was not located.
@@ -185,8 +183,9 @@ Estimate integrate_numerically(const Domain& domain, const Expression& weight, b
   const double tolerance = axes.size() <= 2 ? 5e-14 : axes.size() == 3 ? 3e-10 : 1e-9;
   const Estimate result = NestedIntegral(domain, weight, axes).run(tolerance, may_diverge);
   if (result.is_zero() && has_point(domain)) throw GaveUp{"the region is too thin to measure"};
-  if (may_diverge && result.error > 1e-5 * std::abs(result.value) && result.at_scale(0).error > 1e-10) {
-    throw GaveUp{"the integral does not settle, so the mean may not exist"};
+  if (!result.is_finite()) {
+    throw GaveUp{may_diverge ? "the integral does not settle, so the mean may not exist"
+                             : "the integral does not settle"};
   }
   return result;
 }

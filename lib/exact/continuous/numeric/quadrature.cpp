@@ -121,7 +121,9 @@ class Quadrature {
       if (worst == nullptr || is_small(open) || panels_.size() >= most) {
         // Where the rule has not settled, its own estimate of the error is less to be trusted.
         const double caution = is_small(gap) ? 1 : is_small(open) ? 4 : 30;
-        return total + Estimate{0, gap.value * caution, gap.scale};
+        const Estimate error{0, gap.value * caution, gap.scale};
+        if (!is_small(open) && error.at_scale(size.scale).error > 1e-4 * size.value) break;
+        return total + error;
       }
       halve(*worst);
     }
@@ -138,7 +140,8 @@ class Quadrature {
     const auto shrinks = [&](double from, double to) {
       const Estimate far = mass_at(from);
       const Estimate near = mass_at(to).at_scale(far.scale);
-      return !(std::abs(near.value) - near.error > 0.8 * (std::abs(far.value) + far.error));
+      return std::abs(near.value) - near.error <= 0.8 * (std::abs(far.value) + far.error) &&
+             far.is_finite() && near.is_finite();
     };
     // What looks like a pole may be a narrow peak, so look closer still where doubles allow it.
     return shrinks(1e-6, 1e-12) || shrinks(1e-50, 1e-60);
@@ -152,6 +155,10 @@ class Quadrature {
     for (std::size_t i = 0; i < node_count; ++i) {
       places[i] = panel.part.low + panel.part.width() * nodes()[i].place;
       values[i] = integrand_(panel.path.at(places[i]));
+      if (!values[i].is_finite()) {
+        panel.sum = values[i];
+        return panel;
+      }
       if (!values[i].is_zero()) notice(values[i]);
     }
     panel.middle = values[node_count / 2];

@@ -103,6 +103,7 @@ class Arrivals {
     for (const Count& count : row.counts) {
       for (const Expression& argument : count.arguments) expect(!argument.has(clock_));
     }
+    row.has_light_tails = row.has_light_tails && is_polynomial(rate_ * time_left, ~Variables());
     std::vector<Expression> counts;
     for (const Failure& kind : kinds_)
       counts.push_back(row.add_count(Count::Law::Poisson, {kind.share * time_left}));

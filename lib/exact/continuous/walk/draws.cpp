@@ -149,6 +149,16 @@ std::optional<Count::Law> law_of(Distribution distribution) {
   }
 }
 
+/// Whether all the moments of a draw are finite, given that those of the row's variables are.
+bool has_light_tails(Distribution distribution, const Arguments& arguments) {
+  if (distribution == Distribution::Binomial || distribution == Distribution::Beta) return true;
+  const bool has_rate = distribution == Distribution::Geometric ||
+                        distribution == Distribution::Exponential || distribution == Distribution::Gamma;
+  if (has_rate && arguments.back().variables().any()) return false;
+  return std::all_of(arguments.begin(), arguments.end(),
+                     [](auto& one) { return is_polynomial(one, ~Variables()); });
+}
+
 /// A count that can only be one value must not stay a variable: its other values would seem possible.
 Expression draw_count(Row& row, Count::Law law, const Arguments& arguments) {
   if (arguments.back().is_zero()) return 0;
@@ -208,6 +218,7 @@ void draw(Case& now, Distribution distribution, std::span<const Value> arguments
   const auto law = law_of(distribution);
   if (law || is_continuous(distribution)) {
     Row& row = rows.emplace_back(std::move(now.row));
+    row.has_light_tails = row.has_light_tails && has_light_tails(distribution, given);
     row.values.push_back(
         to_value(law ? draw_count(row, *law, given) : draw_continuous(row, distribution, given)));
     return;
@@ -241,16 +252,6 @@ Expression likelihood(Case& now, Distribution distribution, std::span<const Valu
     if (are_equal(now, value, at)) return chance;
   }
   return 0;
-}
-
-bool has_light_tails(Distribution distribution, std::span<const Value> arguments) {
-  if (distribution < Distribution::Geometric || distribution == Distribution::Beta) return true;
-  const bool has_rate = distribution == Distribution::Geometric ||
-                        distribution == Distribution::Exponential || distribution == Distribution::Gamma;
-  if (has_rate && variables_of(arguments.back()).any()) return false;
-  return std::all_of(arguments.begin(), arguments.end(), [](const Value& argument) {
-    return !argument.is(Kind::Handle) || is_polynomial(to_expression(argument), ~Variables());
-  });
 }
 
 }  // namespace surely::exact::continuous

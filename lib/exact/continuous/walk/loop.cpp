@@ -77,19 +77,12 @@ std::optional<std::vector<Row>> Walk::solve_loop(const ir::Block& body, const Ro
     try {
       frozen_ = tries.probe().fresh;
       auto [stopped, failed] = run_body(body, {tries.probe()}, outer, tries.step());
-      tries.record(tidied(std::move(stopped)), tidied(std::move(failed)),
-                   means_only_ && notes_.has_light_tails);
+      tries.record(tidied(std::move(stopped)), tidied(std::move(failed)), means_only_);
       rows = clock ? count_arrivals(tries) : count_failures(tries);
       frozen_ = frozen;
     } catch (const ValueNeeded&) {
       frozen_ = frozen;
       continue;
-    }
-    for (const Row& row : rows) {
-      const auto is_random = [](const Count& count) {
-        return !count.arguments.empty() && count.arguments[0].variables().any();
-      };
-      if (std::any_of(row.counts.begin(), row.counts.end(), is_random)) notes_.has_light_tails = false;
     }
     notes_.has_solved_loop = true;
     return rows;

@@ -36,6 +36,11 @@ struct Row : Piece {
   std::vector<Count> counts;
   /// No variable has this number or a higher one.
   std::size_t fresh = 0;
+  /// Whether every polynomial in its variables is known to have a finite mean.
+  bool has_light_tails = true;
+
+  /// The same with another domain and weight.
+  Row with(Piece piece) const { return {std::move(piece), values, counts, fresh, has_light_tails}; }
 
   Expression add_variable() { return Expression::variable(fresh++); }
   Expression add_count(Count::Law law, std::vector<Expression> arguments = {});

@@ -46,10 +46,10 @@ bool straighten_product(Row& row, Term product) {
   const auto is_variable = [](const Factor& one) {
     return one.atom->kind == Atom::Kind::Variable && one.power == 1;
   };
-  const auto own = std::find_if(product.factors.begin(), product.factors.end(), is_variable);
-  if (own == product.factors.end() || product.variables().count() != 2) return false;
+  const auto own = std::find_if(product.factors.rbegin(), product.factors.rend(), is_variable);
+  if (own == product.factors.rend() || product.variables().count() != 2) return false;
   const std::size_t x = own->atom->number;
-  product.factors.erase(own);
+  product.factors.erase(std::next(own).base());
   const Expression other = Term{1, product.factors};
   const auto sign = other.has(x) ? std::nullopt : row.domain.sign_throughout(other);
   return sign && change_variable(row, x, Expression::variable(x) / other, power(other * *sign, -1), false);
@@ -85,7 +85,9 @@ std::optional<Row> straightened(const Row& row, const Variables& frozen) {
   }
   for (const Expression& candidate : candidates) {
     if ((candidate.variables() & shared).any()) continue;
-    if (Row changed = row; straighten_value(changed, candidate)) return changed;
+    Row changed = row;
+    changed.has_light_tails = row.has_light_tails && is_polynomial(candidate, ~Variables());
+    if (straighten_value(changed, candidate)) return changed;
   }
   return std::nullopt;
 }

@@ -23,8 +23,9 @@ Variables needed(const Row& row, std::size_t frozen) {
   return all;
 }
 
-/// The same row in new variables, fewer of which are needed. Null if there is no such change.
-std::optional<Row> rebased(const Row& row, std::size_t frozen) {
+/// The same row with its sums as variables. Null unless fewer variables are then needed, or with `if_long`, a
+/// sum of three or more has become one.
+std::optional<Row> rebased(const Row& row, std::size_t frozen, bool if_long = false) {
   Variables taken = first_variables(frozen) | row.count_variables();
   std::vector<Expression> sums;
   const auto notice = [&](const Expression& expression) {
@@ -36,28 +37,34 @@ std::optional<Row> rebased(const Row& row, std::size_t frozen) {
   for (const Count& count : row.counts) std::for_each(count.arguments.begin(), count.arguments.end(), notice);
   const std::size_t loose = (needed(row, frozen) & ~taken).count();
   std::vector<Rebasing> changes;
+  bool is_long = false;
   for (Expression sum : sums) {
+    const bool has_many = sum.variables().count() > 2;
     for (Rebasing& change : changes) sum = change.substitution(sum);
     const std::vector<std::size_t> free = members(sum.variables() & ~taken);
     if (free.empty()) continue;
     changes.emplace_back(sum - sum.offset(), free.back());
     taken.set(free.back());
+    is_long = is_long || has_many;
   }
-  if (changes.size() == loose) return std::nullopt;
+  if (if_long ? !is_long || changes.size() != sums.size() || changes.size() != loose
+              : changes.size() == loose)
+    return std::nullopt;
   Row changed = row;
   for (Rebasing& change : changes) changed.rebase(change);
   return changed;
 }
 
-/// Makes a curved value of several draws a variable, if that leaves a density of one piece.
-std::optional<Row> folded(const Row& row, std::size_t frozen) {
-  const Variables before = needed(row, frozen);
+/// Makes a curved value of two draws a variable, if that leaves a simple density. Adds the rows to `open`.
+bool fold(const Row& row, std::size_t frozen, std::vector<Row>& open) {
   auto changed = straightened(row, first_variables(frozen));
-  if (!changed) return std::nullopt;
-  if (auto summed = rebased(*changed, frozen)) changed = std::move(summed);
-  const auto pieces = eliminate_any(*changed, before & ~needed(*changed, frozen), Effort::Full);
-  if (!pieces || pieces->size() != 1) return std::nullopt;
-  return Row{pieces->front(), changed->values, changed->counts, changed->fresh};
+  if (!changed) return false;
+  auto summed = rebased(*changed, frozen);
+  const Row& from = summed ? *summed : *changed;
+  const auto pieces = eliminate_any(from, needed(row, frozen) & ~needed(from, frozen), Effort::Full);
+  if (!pieces || pieces->size() > (summed ? 1 : 2)) return false;
+  for (const Piece& piece : *pieces) open.push_back(from.with(piece));
+  return true;
 }
 
 /// Adds rows with fewer variables to `open`, if it can.
@@ -68,17 +75,14 @@ bool shrink(Row& row, Integrator& integrator, std::size_t frozen, std::vector<Ro
     if (!pieces && from.variables().count() > most_postponed)
       pieces = eliminate_any(from, dead, Effort::Full);
     if (!pieces) return false;
-    for (Piece& piece : *pieces) open.push_back({std::move(piece), from.values, from.counts, from.fresh});
+    for (Piece& piece : *pieces) open.push_back(from.with(std::move(piece)));
     return true;
   };
   const Variables keep = needed(row, frozen) | row.count_variables();
   const bool has_dead = (row.variables() & ~keep).any();
   if (has_dead && try_to_eliminate(row)) return true;
   if (auto changed = rebased(row, frozen); changed && try_to_eliminate(*changed)) return true;
-  if (auto changed = folded(row, frozen)) {
-    open.push_back(std::move(*changed));
-    return true;
-  }
+  if (fold(row, frozen, open)) return true;
   if (!has_dead || !integrator.detach(row, keep)) return false;
   if (!row.weight.is_zero()) open.push_back(std::move(row));
   return true;
@@ -132,6 +136,7 @@ std::vector<Row> merge_equal(std::vector<Row> rows) {
     while (at != end && !is_like(result[at->second])) ++at;
     if (at != end) {
       weights[at->second].push_back(row.weight);
+      result[at->second].has_light_tails &= row.has_light_tails;
       continue;
     }
     places.emplace(hash, result.size());
@@ -152,6 +157,8 @@ std::vector<Row> tidy(std::vector<Row> rows, Integrator& integrator, std::size_t
     Workspace::budget().spend(300 + 20 * row.values.size());
     if (!row.counts.empty()) sum_out(row, row.count_variables() & ~needed(row, frozen));
     if (row.weight.is_zero() || (row.fresh > frozen && shrink(row, integrator, frozen, rows))) continue;
+    if (auto changed = row.fresh > frozen + 2 ? rebased(row, frozen, true) : std::nullopt)
+      row = std::move(*changed);
     if (row.fresh > frozen) renumber(row, frozen);
     done.push_back(std::move(row));
   }

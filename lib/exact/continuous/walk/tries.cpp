@@ -33,7 +33,9 @@ std::vector<Piece> Tries::mass_of(std::span<const Row> rows, std::span<const Exp
   std::vector<Piece> pieces;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     Row row = rows[i];
-    if (!factors.empty() && (!allows_noise_ || !is_polynomial(factors[i], ~Variables()))) throw ValueNeeded{};
+    if (!factors.empty() &&
+        !(allows_noise_ && row.has_light_tails && is_polynomial(factors[i], ~Variables())))
+      throw ValueNeeded{};
     if (!factors.empty()) row.weight = row.weight * factors[i];
     pieces.push_back(without_counts(std::move(row)));
   }

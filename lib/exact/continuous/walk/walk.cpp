@@ -94,11 +94,7 @@ void Walk::step(const ir::Instruction& instruction, Case& now, std::vector<Value
                 const std::vector<bool>& survives, std::vector<Row>& rows) {
   const Distribution distribution = instruction.distribution;
   if (instruction.op == ir::Op::Fail) throw ModelError(operands[0].text());
-  if (instruction.op == ir::Op::Draw) {
-    draw(now, distribution, operands, rows);
-    notes_.has_light_tails = notes_.has_light_tails && has_light_tails(distribution, operands);
-    return;
-  }
+  if (instruction.op == ir::Op::Draw) return draw(now, distribution, operands, rows);
   if (instruction.op == ir::Op::Apply) {
     Value result = operate(now, instruction.builtin, std::move(operands), survives);
     rows.emplace_back(std::move(now.row)).values.push_back(std::move(result));
@@ -108,6 +104,7 @@ void Walk::step(const ir::Instruction& instruction, Case& now, std::vector<Value
   if (instruction.op == ir::Op::Weigh) {
     const auto arguments = std::span(operands).first(operands.size() - 1);
     now.row.weight = now.row.weight * likelihood(now, distribution, arguments, operands.back());
+
     notes_.weighs_after_cut = notes_.weighs_after_cut || (truncation_.lost() && is_continuous(distribution));
   } else {
     now.settle_counts(operands[0]);

@@ -19,7 +19,6 @@ class Walk {
 
   /// What is known once it has run.
   struct Notes {
-    bool has_light_tails = true;
     bool observes = false;
     /// Whether a weight was multiplied by a density, which may exceed 1, after something was cut.
     bool weighs_after_cut = false;

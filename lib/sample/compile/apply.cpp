@@ -1,0 +1,84 @@
+/// Chooses how to do each pure operation: the first rule that applies, from the cheapest at run time.
+
+#include <algorithm>
+
+#include "sample/compile/by_lane.hpp"
+#include "sample/compile/collections.hpp"
+#include "sample/compile/integers.hpp"
+#include "sample/compile/reals.hpp"
+#include "sample/compile/shapes.hpp"
+#include "sample/compile/tables.hpp"
+
+namespace surely::sample {
+namespace {
+
+bool any_is(const Forms& operands, Layout layout) {
+  return std::any_of(operands.begin(), operands.end(),
+                     [&](const Form& operand) { return operand.is(layout); });
+}
+
+/// Whether a table does it with no new column: the operands are constant, or tables of one column.
+bool is_free_table(const Forms& operands) {
+  const Form* variable = nullptr;
+  for (const Form& operand : operands) {
+    if (operand.is_constant()) continue;
+    if (!operand.is(Layout::Coded) && !operand.is(Layout::Exact)) return false;
+    if (variable != nullptr && variable->column != operand.column) return false;
+    variable = &operand;
+  }
+  return variable == nullptr || any_is(operands, Layout::Coded);
+}
+
+/// Division of a byte is quicker by a table.
+bool is_byte_division(Builtin builtin, const Forms& operands) {
+  return (builtin == Builtin::FloorDivide || builtin == Builtin::Modulo) && operands[0].is(Layout::Exact) &&
+         operands[1].is_constant() && operands[0].high - Wide{operands[0].low} < 128;
+}
+
+std::optional<Form> table_rule(Builder& builder, Builtin builtin, const Forms& operands, Hint hint) {
+  // A table that the model wrote out may be as long as it likes.
+  const std::size_t written =
+      builtin == Builtin::Item || builtin == Builtin::Get ? operands[0].value.items().size() : 0;
+  const auto cases = Cases::of(builder, operands, std::max(largest_table, 2 * written));
+  if (!cases) return std::nullopt;
+  return tabulate(
+      builder, *cases, operands, [builtin](std::span<Value> values) { return apply(builtin, values); }, hint);
+}
+
+/// Small whole powers of numbers, by squaring.
+std::optional<Form> power_rule(Builder& builder, Builtin builtin, const Forms& operands) {
+  if (builtin != Builtin::Power || !operands[1].is_constant() || !operands[1].value.is_small())
+    return std::nullopt;
+  const std::int64_t exponent = operands[1].value.small();
+  const Form& base = operands[0];
+  if (exponent < 2 || exponent > 64) return std::nullopt;
+  const bool fits =
+      base.is(Layout::Exact) &&
+      std::bit_width<std::uint64_t>(std::max({-base.low, base.high, base.denominator})) * exponent <= 50;
+  if (!fits && !base.is(Layout::Real)) return std::nullopt;
+  Form result = base;
+  for (int bit = static_cast<int>(std::bit_width<std::uint64_t>(exponent)) - 2; bit >= 0; --bit) {
+    result = builder.apply(Builtin::Multiply, {result, result}, cannot_fail);
+    if ((exponent >> bit & 1) != 0) result = builder.apply(Builtin::Multiply, {result, base}, cannot_fail);
+  }
+  return result;
+}
+
+}  // namespace
+
+Form Builder::apply(Builtin builtin, const Forms& operands, Hint hint) {
+  if (builtin == Builtin::Select)
+    return select(*this, as_condition(*this, operands[0]), operands[1], operands[2]);
+  std::optional<Form> result;
+  if (is_free_table(operands) || is_byte_division(builtin, operands))
+    result = table_rule(*this, builtin, operands, hint);
+  if (!result) result = exact_rule(*this, builtin, operands, hint);
+  if (!result) result = power_rule(*this, builtin, operands);
+  if (!result && any_is(operands, Layout::Real)) result = real_rule(*this, builtin, operands, hint);
+  if (!result) result = collection_rule(*this, builtin, operands, hint);
+  if (!result) result = table_rule(*this, builtin, operands, hint);
+  if (!result) result = real_rule(*this, builtin, operands, hint);
+  return result ? *result : apply_by_lane(*this, builtin, operands, hint);
+}
+
+}  // namespace surely::sample

@@ -1,0 +1,192 @@
+#include "sample/compile/bit_sets.hpp"
+
+#include "sample/compile/by_lane.hpp"
+#include "sample/compile/collections.hpp"
+#include "sample/compile/integers.hpp"
+
+namespace surely::sample {
+namespace {
+
+constexpr std::int64_t least_element = -512, word_count = 24;
+
+std::int64_t first_of_word(std::size_t word) { return least_element + 64 * static_cast<std::int64_t>(word); }
+
+Form word_form(Register column) {
+  Form word = integer_shape(-largest_exact, largest_exact);
+  word.column = column;
+  return word;
+}
+
+Form bit_set(Members words) {
+  Form form = collection(Kind::Set, std::move(words));
+  form.layout = Layout::Bits;
+  form.low = least_element;
+  return form;
+}
+
+std::optional<Members> words_of(const Form& form) {
+  if (form.is(Layout::Bits)) return *form.members;
+  if (!form.is_constant() || !form.value.is(Kind::Set)) return std::nullopt;
+  Members words(word_count, {whole(0)});
+  for (const Value& element : form.value.items()) {
+    if (!words_needed(element)) return std::nullopt;
+    const std::int64_t bit = element.small() - least_element;
+    Form& word = words[bit / 64].item;
+    word = whole(word.value.small() | static_cast<std::int64_t>(std::uint64_t{1} << bit % 64));
+  }
+  return words;
+}
+
+Register word_column(Builder& builder, const Form& word) {
+  return word.is_constant() ? builder.constant(Lane::I64, word.value.small()) : word.column;
+}
+
+bool is_blank(const Form& word) { return word.is_constant() && word.value.small() == 0; }
+
+/// `operation` is And, Or, Xor or AndNot.
+Members combine_words(Builder& builder, Operation operation, Members a, const Members& b) {
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    Form& word = a[i].item;
+    if (is_blank(word) || is_blank(b[i].item)) {
+      const bool adds = operation == Operation::Or || operation == Operation::Xor;
+      if (operation == Operation::And || (adds && is_blank(word))) word = adds ? b[i].item : whole(0);
+    } else {
+      word = word_form(builder.map(operation, Lane::I64, Lane::I64,
+                                   {word_column(builder, word), word_column(builder, b[i].item)}));
+    }
+  }
+  return a;
+}
+
+/// The set of just this element.
+Members singleton(Builder& builder, const Form& element) {
+  Members words(word_count, {whole(0)});
+  const Form exact = as_exact(builder, element).value();
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::int64_t first = first_of_word(i);
+    if (exact.high < first || exact.low >= first + 64) continue;
+    Register place = column_of(builder, exact, Lane::I64);
+    if (first != 0)
+      place =
+          builder.map(Operation::Subtract, Lane::I64, Lane::I64, {place, builder.constant(Lane::I64, first)});
+    words[i].item = word_form(builder.map(Operation::Bit, Lane::I64, Lane::I64, {place}));
+  }
+  return words;
+}
+
+Form has_any(Builder& builder, const Members& words) {
+  Members all{{whole(0)}};
+  for (const Member& word : words) all = combine_words(builder, Operation::Or, all, {word});
+  if (all[0].item.is_constant()) return Value::boolean(!is_blank(all[0].item));
+  return bool_form(builder.map(Operation::NotEqual, Lane::I64, Lane::I8,
+                               {all[0].item.column, builder.constant(Lane::I64, 0)}));
+}
+
+Form count_elements(Builder& builder, const Members& words, Hint hint) {
+  Form count = whole(0);
+  for (const Member& word : words) {
+    if (is_blank(word.item)) continue;
+    Form bits = integer_shape(0, 64);
+    bits.lane = Lane::I64;
+    bits.column = builder.map(Operation::CountBits, Lane::I64, Lane::I64, {word_column(builder, word.item)});
+    count = builder.apply(Builtin::Add, {count, bits});
+  }
+  return narrowed(count, hint.facts);
+}
+
+std::optional<Form> element_rule(Builder& builder, Builtin builtin, const Members& words,
+                                 const Forms& operands, Hint hint) {
+  if (!words_needed(operands[1])) return std::nullopt;
+  const Members one = singleton(builder, operands[1]);
+  const auto contains = [&] { return has_any(builder, combine_words(builder, Operation::And, words, one)); };
+  if (builtin == Builtin::Contains) return contains();
+  if (builtin == Builtin::Remove && hint.may_fail)
+    check_applies(builder, negation(builder, contains()), builtin, operands);
+  return bit_set(
+      combine_words(builder, builtin == Builtin::AddTo ? Operation::Or : Operation::AndNot, words, one));
+}
+
+std::optional<Form> pair_rule(Builder& builder, Builtin builtin, const Members& a, const Members& b) {
+  switch (builtin) {
+    case Builtin::BitOr:
+    case Builtin::Union:
+    case Builtin::Update: return bit_set(combine_words(builder, Operation::Or, a, b));
+    case Builtin::BitAnd:
+    case Builtin::Intersection: return bit_set(combine_words(builder, Operation::And, a, b));
+    case Builtin::Subtract: return bit_set(combine_words(builder, Operation::AndNot, a, b));
+    case Builtin::NotEqual: return has_any(builder, combine_words(builder, Operation::Xor, a, b));
+    case Builtin::Equal:
+      return negation(builder, has_any(builder, combine_words(builder, Operation::Xor, a, b)));
+    case Builtin::LessEqual:
+      return negation(builder, has_any(builder, combine_words(builder, Operation::AndNot, a, b)));
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::optional<std::size_t> words_needed(const Form& element) {
+  const auto exact = exact_shape(element);
+  if (!exact || exact->kind != Kind::Int || exact->denominator != 1 || exact->low < least_element ||
+      exact->high >= first_of_word(word_count)) {
+    return std::nullopt;
+  }
+  return (exact->high - least_element) / 64 - (exact->low - least_element) / 64 + 1;
+}
+
+std::optional<Form> bit_set_rule(Builder& builder, Builtin builtin, const Forms& operands, Hint hint) {
+  const auto words = words_of(operands[0]);
+  if (!words) return std::nullopt;
+  switch (builtin) {
+    case Builtin::Length: return count_elements(builder, *words, hint);
+    case Builtin::Truth: return has_any(builder, *words);
+    case Builtin::Copy:
+    case Builtin::ToSet: return operands[0];
+    case Builtin::Contains:
+    case Builtin::AddTo:
+    case Builtin::Discard:
+    case Builtin::Remove: return element_rule(builder, builtin, *words, operands, hint);
+    default: break;
+  }
+  const auto other = operands.size() == 2 ? words_of(operands[1]) : std::nullopt;
+  return other ? pair_rule(builder, builtin, *words, *other) : std::nullopt;
+}
+
+std::optional<Form> unify_bit_sets(const Form& a, const Form& b) {
+  if (!a.is(Layout::Bits) && !b.is(Layout::Bits)) return std::nullopt;
+  auto words = words_of(a);
+  const auto other = words_of(b);
+  if (!words || !other) return std::nullopt;
+  for (std::size_t i = 0; i < words->size(); ++i) {
+    Form& word = (*words)[i].item;
+    if (!word.is_constant() || !identical(word, (*other)[i].item)) word = word_form(0);
+  }
+  return bit_set(std::move(*words));
+}
+
+void conform_bit_set(Builder& builder, const Form& form, const Form& shape, std::vector<Register>& columns) {
+  const Members words = words_of(form).value();
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (!(*shape.members)[i].item.is_constant()) columns.push_back(word_column(builder, words[i].item));
+  }
+}
+
+Form select_bit_sets(Builder& builder, const Form& condition, const Form& a, const Form& b,
+                     const Form& shape) {
+  std::vector<Register> first, second;
+  conform_bit_set(builder, a, shape, first);
+  conform_bit_set(builder, b, shape, second);
+  Members words = *shape.members;
+  std::size_t next = 0;
+  for (Member& word : words) {
+    if (word.item.is_constant()) continue;
+    word.item.column = first[next] == second[next]
+                           ? first[next]
+                           : builder.map(Operation::Select, Lane::I64, Lane::I64,
+                                         {condition.column, first[next], second[next]});
+    ++next;
+  }
+  return bit_set(std::move(words));
+}
+
+}  // namespace surely::sample

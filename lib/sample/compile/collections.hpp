@@ -1,0 +1,52 @@
+#pragma once
+/// Short collections, with a column for each member. A member that only some trials have is marked present
+/// there, so filtering, removing and taking the distinct values move nothing.
+
+#include "sample/compile/builder.hpp"
+
+namespace surely::sample {
+
+using Members = std::vector<Member>;
+
+/// Past this size an operation that visits every member costs more than Values do.
+inline constexpr std::size_t most_members = 400;
+
+/// Leaves out the members that are never present.
+Form collection(Kind kind, Members members);
+std::optional<Form> constant_collection(const Value& value);
+/// Also takes apart a constant, or a Coded whose entries are all of one kind.
+std::optional<Form> as_collection(Builder& builder, const Form& form);
+bool is_dense(const Members& members);
+Form length_of(Builder& builder, const Members& members);
+
+std::optional<Form> collection_rule(Builder& builder, Builtin builtin, const Forms& operands, Hint hint);
+
+/// One operation whose first operand is a collection.
+struct CollectionCall {
+  Builder& builder;
+  Builtin builtin;
+  const Forms& operands;
+  Hint hint;
+  Kind kind;
+  const Members& members;
+
+  /// Raises the operation's error where `is_fine` does not hold.
+  void require(const Form& is_fine) const;
+  /// An operation that cannot fail on members, and one that gives a bool.
+  Form apply(Builtin inner, const Forms& arguments) const {
+    return builder.apply(inner, arguments, cannot_fail);
+  }
+  Form test(Builtin inner, const Forms& arguments) const;
+};
+
+/// See compile/sequences.cpp, compile/folds.cpp and compile/distinct.cpp.
+std::optional<Form> sequence_rule(const CollectionCall& call);
+std::optional<Form> fold_rule(const CollectionCall& call);
+std::optional<Form> keyed_rule(const CollectionCall& call);
+
+/// Those that are present come first.
+std::optional<Members> sorted_members(Builder& builder, const Members& members, bool is_reversed);
+/// For each member, whether it is present and equal to `x`.
+Forms matches(const CollectionCall& call, const Form& x);
+
+}  // namespace surely::sample

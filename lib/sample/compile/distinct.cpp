@@ -1,0 +1,193 @@
+/// Sets, dicts and Counters as members. A member is present if no earlier one has its key.
+
+#include <algorithm>
+
+#include "sample/compile/bit_sets.hpp"
+#include "sample/compile/collections.hpp"
+#include "sample/compile/integers.hpp"
+#include "sample/compile/shapes.hpp"
+#include "sample/compile/tables.hpp"
+
+namespace surely::sample {
+namespace {
+
+bool is_hashable(const Form& form) {
+  if (form.members) {
+    return form.kind == Kind::Tuple &&
+           std::all_of(form.members->begin(), form.members->end(),
+                       [](const Member& member) { return is_hashable(member.item); });
+  }
+  const ir::Facts facts = ir::facts_of(form.value);
+  return !(facts.kinds | ir::nested_kinds(facts)).meets(ir::mutable_kinds);
+}
+
+/// The first of each value, mapped to how often it occurs.
+std::optional<Members> first_occurrences(Builder& builder, const Members& members, bool counts) {
+  Forms items;
+  for (const Member& member : members) items.push_back(member.item);
+  if (items.empty() || items.size() > most_members || !std::all_of(items.begin(), items.end(), is_hashable))
+    return std::nullopt;
+  const auto size = static_cast<std::int64_t>(items.size());
+  auto codes = common_codes(builder, items, size);
+  if (!codes || codes->shape.lane > Lane::I32) return std::nullopt;
+  const Lane lane = codes->shape.lane;
+  std::vector<Register>& columns = codes->columns;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    if (members[i].present.always(true)) continue;
+    columns[i] = builder.map(Operation::Select, lane, lane,
+                             {column_of(builder, members[i].present, Lane::I8), columns[i],
+                              builder.constant(lane, codes->shape.high + 1)});
+  }
+  const auto count_equal = [&](std::int64_t key, std::int64_t first, std::int64_t end) {
+    std::vector<Register> operands{columns[key]};
+    operands.insert(operands.end(), columns.begin() + first, columns.begin() + end);
+    Form count = integer_shape(0, end - first);
+    count.lane = lane;
+    count.column = builder.map(Operation::CountEqual, lane, lane, operands);
+    return narrowed(count, nullptr);
+  };
+  Members firsts;
+  for (std::int64_t i = 0; i < size; ++i) {
+    const Form is_new =
+        as_condition(builder, builder.apply(Builtin::Equal, {count_equal(i, 0, i), whole(0)}));
+    firsts.push_back({items[i], both(builder, members[i].present, is_new)});
+    if (counts) firsts.back().mapped = narrowed(count_equal(i, i, size), 1, size);
+  }
+  return firsts;
+}
+
+std::optional<Form> to_set(const CollectionCall& call) {
+  if (call.kind == Kind::Set) return collection(Kind::Set, call.members);
+  // A mask costs about as much a word as ten comparisons, and a member is compared with half of the others.
+  const bool suits_mask = is_dense(call.members) &&
+                          std::all_of(call.members.begin(), call.members.end(), [&](const Member& member) {
+                            const auto words = words_needed(member.item);
+                            return words && *words * 20 < call.members.size();
+                          });
+  if (suits_mask) {
+    Form set = Value::set({});
+    for (const Member& member : call.members)
+      set = bit_set_rule(call.builder, Builtin::AddTo, {set, member.item}, cannot_fail).value();
+    return set;
+  }
+  const auto firsts = first_occurrences(call.builder, call.members, false);
+  return firsts ? std::optional(collection(Kind::Set, *firsts)) : std::nullopt;
+}
+
+/// With a member for each value that might be added, a set keeps its shape from one step of a loop to the
+/// next.
+std::optional<Members> add_among_constants(const CollectionCall& call, const Form& x) {
+  Members members = call.members;
+  const std::vector<Value> values = distinct(possible_values(x, 128));
+  if (values.empty() || Value::set(values).items().size() != values.size() ||
+      !std::all_of(members.begin(), members.end(),
+                   [](const Member& member) { return member.item.is_constant(); })) {
+    return std::nullopt;
+  }
+  for (const Value& value : values) {
+    auto found = std::find_if(members.begin(), members.end(),
+                              [&](const Member& member) { return equal(member.item.value, value); });
+    if (found == members.end()) found = members.insert(found, {value, Value::boolean(false)});
+    if (found->item.value != value) return std::nullopt;
+    found->present = either(call.builder, found->present, call.test(Builtin::Equal, {x, value}));
+  }
+  return members;
+}
+
+/// AddTo and SetItem.
+std::optional<Form> put(const CollectionCall& call) {
+  const Form& key = call.operands[1];
+  const bool is_set = call.kind == Kind::Set;
+  if (is_set != (call.builtin == Builtin::AddTo) || call.members.size() >= most_members) return std::nullopt;
+  if (const auto members = is_set ? add_among_constants(call, key) : std::nullopt)
+    return collection(Kind::Set, *members);
+  const Form mapped = is_set ? Form() : call.operands[2];
+  Members members = call.members;
+  Form is_known = Value::boolean(false);
+  const Forms found = matches(call, key);
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    members[i].mapped = select(call.builder, found[i], mapped, members[i].mapped);
+    is_known = either(call.builder, is_known, found[i]);
+  }
+  const std::vector<Value> keys = possible_values(key);
+  const bool is_always_known =
+      !keys.empty() && std::all_of(keys.begin(), keys.end(), [&](const Value& value) {
+        return std::any_of(members.begin(), members.end(), [&](const Member& member) {
+          return member.present.always(true) && member.item.is_constant() && equal(member.item.value, value);
+        });
+      });
+  if (!is_always_known) members.push_back({key, negation(call.builder, is_known), mapped});
+  return collection(call.kind, std::move(members));
+}
+
+/// Item and Get.
+std::optional<Form> find(const CollectionCall& call) {
+  const bool has_default = call.builtin == Builtin::Get || call.kind == Kind::Counter;
+  if (!has_default && call.members.empty()) return std::nullopt;
+  Form result = call.builtin == Builtin::Get ? call.operands[2]
+                : has_default                ? whole(0)
+                                             : call.members[0].mapped;
+  Form is_known = Value::boolean(false);
+  const Forms found = matches(call, call.operands[1]);
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    result = select(call.builder, found[i], call.members[i].mapped, result);
+    is_known = either(call.builder, is_known, found[i]);
+  }
+  if (!has_default) call.require(is_known);
+  return result;
+}
+
+Form take_out(const CollectionCall& call) {
+  Members members = call.members;
+  Form is_known = Value::boolean(false);
+  const Forms found = matches(call, call.operands[1]);
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    members[i].present = both(call.builder, members[i].present, negation(call.builder, found[i]));
+    is_known = either(call.builder, is_known, found[i]);
+  }
+  if (call.builtin != Builtin::Discard) call.require(is_known);
+  return collection(call.kind, std::move(members));
+}
+
+std::optional<Form> listed(const CollectionCall& call) {
+  std::optional<Members> members =
+      call.kind == Kind::Set ? sorted_members(call.builder, call.members, false) : call.members;
+  if (!members) return std::nullopt;
+  for (Member& member : *members) {
+    const Form mapped = std::exchange(member.mapped, {});
+    if (call.builtin == Builtin::Values) member.item = mapped;
+    if (call.builtin == Builtin::Items) member.item = collection(Kind::Tuple, {{member.item}, {mapped}});
+  }
+  return collection(call.builtin == Builtin::ToTuple ? Kind::Tuple : Kind::List, std::move(*members));
+}
+
+}  // namespace
+
+std::optional<Form> keyed_rule(const CollectionCall& call) {
+  const bool is_set = call.kind == Kind::Set, is_mapping = call.kind > Kind::Set;
+  const bool has_key = call.operands.size() > 1 && (is_set || is_mapping) && is_hashable(call.operands[1]);
+  switch (call.builtin) {
+    case Builtin::Copy: return call.kind == Kind::Tuple ? std::nullopt : std::optional(call.operands[0]);
+    case Builtin::ToSet: return to_set(call);
+    case Builtin::ToCounter: {
+      const auto firsts =
+          call.kind <= Kind::List ? first_occurrences(call.builder, call.members, true) : std::nullopt;
+      return firsts ? std::optional(collection(Kind::Counter, *firsts)) : std::nullopt;
+    }
+    case Builtin::ToList:
+    case Builtin::ToTuple: return listed(call);
+    case Builtin::Keys:
+    case Builtin::Values:
+    case Builtin::Items: return is_mapping ? listed(call) : std::nullopt;
+    case Builtin::Item:
+    case Builtin::Get: return has_key && is_mapping ? find(call) : std::nullopt;
+    case Builtin::AddTo:
+    case Builtin::SetItem: return has_key ? put(call) : std::nullopt;
+    case Builtin::Discard:
+    case Builtin::Remove: return has_key && is_set ? std::optional(take_out(call)) : std::nullopt;
+    case Builtin::Pop: return has_key && is_mapping ? std::optional(take_out(call)) : std::nullopt;
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace surely::sample

@@ -1,0 +1,260 @@
+#include "sample/compile/shapes.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "sample/compile/bit_sets.hpp"
+#include "sample/compile/by_lane.hpp"
+#include "sample/compile/collections.hpp"
+#include "sample/compile/integers.hpp"
+#include "sample/compile/reals.hpp"
+#include "sample/compile/tables.hpp"
+
+namespace surely::sample {
+namespace {
+
+constexpr std::size_t most_codes = 1024;
+
+std::optional<Form> unify_exact(const Form& a, const Form& b) {
+  const auto x = exact_shape(a), y = x ? exact_shape(b) : x;
+  if (!x || !y || x->kind != y->kind || x->kind == Kind::None) return std::nullopt;
+  const Wide denominator = Wide{x->denominator} / std::gcd(x->denominator, y->denominator) * y->denominator;
+  if (denominator > largest_denominator) return std::nullopt;
+  const Wide x_factor = denominator / x->denominator, y_factor = denominator / y->denominator;
+  const Wide low = std::min(x->low * x_factor, y->low * y_factor),
+             high = std::max(x->high * x_factor, y->high * y_factor);
+  if (low < -largest_exact || high > largest_exact) return std::nullopt;
+  Form shape = integer_shape(low, high, x->kind);
+  shape.denominator = denominator;
+  return shape;
+}
+
+std::optional<Form> unify_coded(const Form& a, const Form& b) {
+  std::vector<Value> values = possible_values(a, most_codes);
+  const std::vector<Value> more = possible_values(b, most_codes);
+  if (values.empty() || more.empty()) return std::nullopt;
+  values.insert(values.end(), more.begin(), more.end());
+  values = distinct(values);
+  if (values.size() > most_codes) return std::nullopt;
+  Form shape = integer_shape(0, static_cast<std::int64_t>(values.size()) - 1);
+  shape.layout = Layout::Coded;
+  shape.value = Value::tuple(std::move(values));
+  return shape;
+}
+
+std::optional<Form> unify_real(const Builder& builder, const Form& a, const Form& b) {
+  const auto x = rounding_of(a), y = rounding_of(b);
+  if (!x || !y) return std::nullopt;
+  for (const Form* form : {&a, &b}) {
+    if (const auto exact = exact_shape(*form); exact && exact->kind != Kind::Int) return std::nullopt;
+  }
+  const Rounding rounding = std::max(*x, *y);
+  if (rounding >= Rounding::Nearest && !builder.may_round()) return std::nullopt;
+  return real_shape(rounding);
+}
+
+bool is_real(const Form& form) { return form.is(Layout::Real) || form.value.is(Kind::Real); }
+
+/// Two collections of one kind, member by member. The shorter is padded with absent members.
+template <class Combine>
+Form zip_members(const Form& a, const Form& b, const Combine& combine) {
+  const Form absent = Value::boolean(false);
+  Members members(std::max(a.members->size(), b.members->size()));
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    if (i < a.members->size() && i < b.members->size()) {
+      const Member &x = (*a.members)[i], &y = (*b.members)[i];
+      members[i] = {combine(x.item, y.item), combine(x.present, y.present), combine(x.mapped, y.mapped)};
+    } else if (i < a.members->size()) {
+      members[i] = (*a.members)[i];
+      members[i].present = combine(members[i].present, absent);
+    } else {
+      members[i] = (*b.members)[i];
+      members[i].present = combine(absent, members[i].present);
+    }
+  }
+  return collection(a.kind, std::move(members));
+}
+
+/// A shape for the members of a form, without emitting anything.
+std::optional<Form> collection_shape(const Builder& builder, const Form& form) {
+  if (form.is(Layout::Collection)) return form;
+  if (form.is_constant()) return constant_collection(form.value);
+  if (!form.is(Layout::Coded)) return std::nullopt;
+  std::optional<Form> shape;
+  for (const Value& entry : form.value.items()) {
+    const auto one = constant_collection(entry);
+    if (!one || (shape && one->kind != shape->kind)) return std::nullopt;
+    shape = shape ? unify(builder, *shape, *one) : *one;
+  }
+  return shape;
+}
+
+void conform_members(Builder& builder, const Form& form, const Form& shape, std::vector<Register>& columns) {
+  const Members members = *as_collection(builder, form).value().members;
+  for (std::size_t i = 0; i < shape.members->size(); ++i) {
+    const Member& wanted = (*shape.members)[i];
+    if (i < members.size()) {
+      conform(builder, members[i].item, wanted.item, columns);
+      conform(builder, members[i].present, wanted.present, columns);
+      conform(builder, members[i].mapped, wanted.mapped, columns);
+      continue;
+    }
+    std::vector<Register> unused;
+    for (const Form* part : {&wanted.item, &wanted.present, &wanted.mapped}) {
+      list_registers(instantiate(builder, *part), unused);
+    }
+    for (const Register column : unused) {
+      const Lane lane = builder.plan.registers[column].lane;
+      columns.push_back(lane == Lane::Boxed ? convert_by_lane(builder, Value(), boxed_shape()).column
+                                            : builder.constant(lane, 0));
+    }
+  }
+}
+
+Register conform_exact(Builder& builder, const Form& form, const Form& shape) {
+  auto exact = as_exact(builder, form);
+  if (exact)
+    exact =
+        shape.denominator % exact->denominator == 0 ? over(builder, *exact, shape.denominator) : std::nullopt;
+  if (!exact) return convert_by_lane(builder, form, shape).column;
+  builder.guard(is_outside(builder, *exact, shape.low, shape.high), builder.subject);
+  return column_of(builder, *exact, shape.lane);
+}
+
+Register conform_scalar(Builder& builder, const Form& form, const Form& shape) {
+  switch (shape.layout) {
+    case Layout::Exact: return conform_exact(builder, form, shape);
+    case Layout::Real: return real_column(builder, form);
+    case Layout::Coded:
+      return column_of(builder, codes_among(form, shape.value.items(), shape.low), shape.lane);
+    default: return form.is(Layout::Boxed) ? form.column : convert_by_lane(builder, form, shape).column;
+  }
+}
+
+bool is_scalar_column(const Form& shape) {
+  return !shape.is_constant() && !shape.members && !shape.is(Layout::Boxed);
+}
+
+}  // namespace
+
+Form unify(const Builder& builder, const Form& a, const Form& b) {
+  if (a.is_constant() && identical(a, b)) return a;
+  std::optional<Form> shape = unify_exact(a, b);
+  if (!shape && (is_real(a) || is_real(b))) shape = unify_real(builder, a, b);
+  if (!shape) shape = unify_bit_sets(a, b);
+  if (!shape) shape = unify_coded(a, b);
+  if (!shape) shape = unify_real(builder, a, b);
+  if (shape) return *shape;
+  const auto x = collection_shape(builder, a), y = x ? collection_shape(builder, b) : x;
+  if (!x || !y || x->kind != y->kind) return boxed_shape();
+  return zip_members(*x, *y, [&](const Form& p, const Form& q) { return unify(builder, p, q); });
+}
+
+bool same_shape(const Form& a, const Form& b) {
+  if (a.layout != b.layout || a.kind != b.kind || a.rounding != b.rounding || a.low != b.low ||
+      a.high != b.high || a.denominator != b.denominator || a.value != b.value) {
+    return false;
+  }
+  return !a.members || std::equal(a.members->begin(), a.members->end(), b.members->begin(), b.members->end(),
+                                  [](const Member& x, const Member& y) {
+                                    return same_shape(x.item, y.item) && same_shape(x.present, y.present) &&
+                                           same_shape(x.mapped, y.mapped);
+                                  });
+}
+
+Form instantiate(Builder& builder, const Form& shape) {
+  if (shape.is_constant()) return shape;
+  if (!shape.members) return builder.renew(shape);
+  Members members = *shape.members;
+  for (Member& member : members) {
+    for (Form* part : {&member.item, &member.present, &member.mapped}) *part = instantiate(builder, *part);
+  }
+  Form form = shape;
+  form.members = std::make_shared<const Members>(std::move(members));
+  return form;
+}
+
+void conform(Builder& builder, const Form& form, const Form& shape, std::vector<Register>& columns) {
+  if (shape.is_constant()) return;
+  if (shape.is(Layout::Collection)) return conform_members(builder, form, shape, columns);
+  if (!shape.is(Layout::Bits)) return columns.push_back(conform_scalar(builder, form, shape));
+  conform_bit_set(builder, form, shape, columns);
+}
+
+Form select(Builder& builder, const Form& condition, const Form& a, const Form& b, std::uint32_t side) {
+  if (condition.is_constant()) return truth(condition.value) ? a : b;
+  if (a.is_constant() && b.is_constant()) return coded(condition, {b.value, a.value});
+  if (identical(a, b) && same_shape(a, b)) return a;
+  if (a.members || b.members) {
+    if (const auto bits = unify_bit_sets(a, b)) return select_bit_sets(builder, condition, a, b, *bits);
+    const auto x = as_collection(builder, a), y = x ? as_collection(builder, b) : x;
+    if (!x || !y || x->kind != y->kind) return select_boxed(builder, condition, a, b, side);
+    return zip_members(*x, *y,
+                       [&](const Form& p, const Form& q) { return select(builder, condition, p, q, side); });
+  }
+  Form shape = unify(builder, a, b);
+  if (shape.is(Layout::Collection)) {
+    return select(builder, condition, as_collection(builder, a).value(), as_collection(builder, b).value(),
+                  side);
+  }
+  if (!is_scalar_column(shape)) return select_boxed(builder, condition, a, b, side);
+  const Register first = conform_scalar(builder, a, shape), second = conform_scalar(builder, b, shape);
+  shape.column = first == second && !builder.plan.registers[first].constant
+                     ? first
+                     : builder.map(Operation::Select, shape.lane, shape.lane,
+                                   {column_of(builder, condition, Lane::I8), first, second});
+  return narrowed(shape, nullptr);
+}
+
+std::optional<Codes> common_codes(Builder& builder, const Forms& forms, std::int64_t spare) {
+  Form shape = forms[0];
+  for (const Form& form : forms) {
+    if (form.members || form.is(Layout::Boxed) || form.is(Layout::Real)) return std::nullopt;
+    if (!form.is(Layout::Coded) || !same_shape(form, forms[0]) || &form == forms.data()) {
+      shape = unify(builder, shape, form);
+    }
+  }
+  if (shape.is(Layout::Coded)) {
+    const auto items = shape.value.items();
+    std::vector<Value> entries(items.begin(), items.end());
+    std::sort(entries.begin(), entries.end(), [](const Value& a, const Value& b) { return order(a, b) < 0; });
+    if (std::adjacent_find(entries.begin(), entries.end(), surely::equal) != entries.end())
+      return std::nullopt;
+    shape.value = Value::tuple(std::move(entries));
+  } else if (!shape.is(Layout::Exact)) {
+    return std::nullopt;
+  }
+  shape.lane = lane_for(shape.low, std::max(shape.high + 1, spare));
+  Codes codes{shape, {}};
+  for (const Form& form : forms) codes.columns.push_back(conform_scalar(builder, form, shape));
+  return codes;
+}
+
+Form pick(Builder& builder, const Form& index, const Forms& choices) {
+  const auto count = static_cast<std::int64_t>(choices.size());
+  // Cards of one deck share a table, and stay as they are.
+  std::optional<Codes> codes = Codes{choices[0], {}};
+  for (const Form& choice : choices) {
+    if (codes && choice.is(Layout::Coded) && same_shape(choice, choices[0]) &&
+        choice.lane == choices[0].lane && choice.lane >= lane_for(0, count)) {
+      codes->columns.push_back(choice.column);
+    } else {
+      codes.reset();
+    }
+  }
+  if (!codes && count > 2) codes = common_codes(builder, choices, count);
+  if (codes && codes->shape.lane <= Lane::I32) {
+    const Lane lane = codes->shape.lane;
+    codes->columns.insert(codes->columns.begin(), column_of(builder, index, lane));
+    codes->shape.column = builder.map(Operation::Pick, lane, lane, codes->columns);
+    return codes->shape;
+  }
+  Form result = choices[0];
+  for (std::int64_t i = 1; i < count; ++i) {
+    result = select(builder, as_condition(builder, builder.apply(Builtin::Equal, {index, whole(i)})),
+                    choices[i], result);
+  }
+  return result;
+}
+
+}  // namespace surely::sample

@@ -1,0 +1,44 @@
+#include "sample/estimate.hpp"
+
+#include "ir/weigh.hpp"
+#include "sample/compile/compile.hpp"
+#include "sample/long_run.hpp"
+#include "sample/simulate.hpp"
+
+namespace surely::sample {
+namespace {
+
+/// Each variable can surprise twice, but a run should not start over without end.
+constexpr int most_attempts = 200;
+
+Estimate attempt(const ir::Query& query, const Options& options, const Caution& caution) {
+  const Plan plan = compile(query, caution);
+  const Limits limits{.batch_work = options.trials ? 2e10 : 1e9, .stop = options.stop};
+  if (plan.has_forever) return simulate_long_run(query, plan, options, limits);
+  return simulate(plan, run_pilot(query, plan, options, limits), options);
+}
+
+}  // namespace
+
+Estimate estimate(const ir::Query& query, const Options& options) {
+  ir::Query weighed = query;
+  ir::weigh_discrete_draws(weighed.program);
+  Caution caution;
+  for (int attempts = 0; attempts < most_attempts; ++attempts) {
+    try {
+      return attempt(weighed, options, caution);
+    } catch (const Surprise& surprise) {
+      caution.learn(surprise);
+      if (caution.level(surprise.subject) > 3) break;
+    } catch (const Stopped&) {
+      return {.reason = "the run was stopped before any trial had finished"};
+    } catch (const LimitError& error) {
+      return {.reason = error.what()};
+    } catch (const GaveUp& gave_up) {
+      return {.reason = gave_up.reason};
+    }
+  }
+  return {.reason = "the sampler could not hold the model's numbers"};
+}
+
+}  // namespace surely::sample

@@ -1,0 +1,126 @@
+// PCG RXS-M-XS 64 on interleaved streams, and exact draws. Included once for each target by kernels.cpp.
+
+/// Calls `store(i, words)` for vectors of outputs. Output `i` comes from generator `i % 32`.
+template <class Store>
+HWY_INLINE void generate(Generators& generators, std::size_t words, Store store) {
+  const hn::ScalableTag<std::uint64_t> tag;
+  constexpr std::size_t step = hn::MaxLanes(tag), group = 4;
+  const auto multiplier = hn::Set(tag, Random::multiplier);
+  const auto output_multiplier = hn::Set(tag, Random::output_multiplier);
+  for (std::size_t first = 0; first < Generators::count; first += group * step) {
+    hn::Vec<decltype(tag)> states[group], increments[group];
+    for (std::size_t i = 0; i < group; ++i) {
+      states[i] = hn::Load(tag, generators.state.data() + first + i * step);
+      increments[i] = hn::Load(tag, generators.increment.data() + first + i * step);
+    }
+    for (std::size_t round = 0; round < words; round += Generators::count) {
+      for (std::size_t i = 0; i < group; ++i) {
+        auto word = states[i];
+        states[i] = hn::Add(hn::Mul(word, multiplier), increments[i]);
+        word = hn::Xor(word, hn::Shr(hn::ShiftRight<5>(word), hn::ShiftRight<59>(word)));
+        word = hn::Mul(word, output_multiplier);
+        store(round + first + i * step, hn::Xor(word, hn::ShiftRight<43>(word)));
+      }
+    }
+    for (std::size_t i = 0; i < group; ++i)
+      hn::Store(states[i], tag, generators.state.data() + first + i * step);
+  }
+}
+
+using Words = hn::Vec<hn::ScalableTag<std::uint64_t>>;
+
+void random_words(Generators& generators, std::uint64_t* out, std::size_t words) {
+  generate(generators, words,
+           [out](std::size_t i, Words word) HWY_ATTR { hn::Store(word, hn::DFromV<Words>(), out + i); });
+}
+
+void uniforms(Generators& generators, double* out, double low, double length, std::size_t lanes) {
+  const hn::ScalableTag<double> tag;
+  // 52 bits make a double from 1 to 2; this subtraction is exact, and leaves the middle of each step.
+  const auto unit = [tag](Words word) HWY_ATTR {
+    const auto fraction = hn::BitCast(tag, hn::ShiftRight<12>(word));
+    return hn::Sub(hn::Or(fraction, hn::Set(tag, 1.0)), hn::Set(tag, 1 - 0x1p-53));
+  };
+  if (low == 0 && length == 1) {
+    return generate(generators, padded(lanes),
+                    [=](std::size_t i, Words word) HWY_ATTR { hn::Store(unit(word), tag, out + i); });
+  }
+  generate(generators, padded(lanes), [=](std::size_t i, Words word) HWY_ATTR {
+    hn::Store(hn::Add(hn::Mul(unit(word), hn::Set(tag, length)), hn::Set(tag, low)), tag, out + i);
+  });
+}
+
+/// Appends the lanes of a mask that are not padding.
+template <class Tag>
+HWY_INLINE Position* list_lanes(Position* list, Tag tag, hn::Mask<Tag> mask, std::size_t first,
+                                std::size_t lanes) {
+  if (HWY_LIKELY(hn::AllFalse(tag, mask))) return list;
+  std::uint64_t bits = 0;
+  hn::StoreMaskBits(tag, mask, reinterpret_cast<std::uint8_t*>(&bits));
+  for (; bits != 0; bits &= bits - 1) {
+    *list = first + std::countr_zero(bits);
+    list += *list < lanes ? 1 : 0;
+  }
+  return list;
+}
+
+template <class T>
+std::size_t bounded_by_16_bits(void* out, const void* bits, Input bound, Input threshold, std::int32_t low,
+                               std::size_t lanes, Position* doubtful) {
+  const hn::ScalableTag<std::uint16_t> tag;
+  const hn::ScalableTag<std::int16_t> signed_tag;
+  const hn::Rebind<T, decltype(tag)> out_tag;
+  const auto offset = hn::Set(signed_tag, static_cast<std::int16_t>(low));
+  Position* end = doubtful;
+  for (std::size_t i = 0; i < lanes; i += hn::Lanes(tag)) {
+    const auto random = hn::Load(tag, static_cast<const std::uint16_t*>(bits) + i);
+    const auto size = hn::Load(tag, bound.from<std::uint16_t>(i));
+    const auto drawn = hn::Add(hn::BitCast(signed_tag, hn::MulHigh(random, size)), offset);
+    if constexpr (sizeof(T) == 1) hn::Store(hn::DemoteTo(out_tag, drawn), out_tag, static_cast<T*>(out) + i);
+    if constexpr (sizeof(T) == 2) hn::Store(drawn, out_tag, static_cast<T*>(out) + i);
+    end = list_lanes(end, tag, hn::Lt(hn::Mul(random, size), hn::Load(tag, threshold.from<std::uint16_t>(i))),
+                     i, lanes);
+  }
+  return end - doubtful;
+}
+
+std::size_t bounded_by_32_bits(void* out, const void* bits, Input bound, Input threshold, std::int32_t low,
+                               std::size_t lanes, Position* doubtful) {
+  const hn::ScalableTag<std::uint32_t> tag;
+  Position* end = doubtful;
+  for (std::size_t lane = 0; lane < lanes; lane += block_lanes) {
+    const auto* HWY_RESTRICT random = static_cast<const std::uint32_t*>(bits) + lane;
+    const auto* HWY_RESTRICT size = bound.from<std::uint32_t>(lane);
+    auto* HWY_RESTRICT result = static_cast<std::uint32_t*>(out) + lane;
+    SURELY_VECTORISE
+    for (std::size_t i = 0; i < block_lanes; ++i)
+      result[i] = ((std::uint64_t{random[i]} * size[i]) >> 32) + low;
+    for (std::size_t i = 0; i < block_lanes; i += hn::Lanes(tag)) {
+      const auto leftover = hn::Mul(hn::Load(tag, random + i), hn::Load(tag, size + i));
+      end = list_lanes(end, tag, hn::Lt(leftover, hn::Load(tag, threshold.from<std::uint32_t>(lane) + i)),
+                       lane + i, lanes);
+    }
+  }
+  return end - doubtful;
+}
+
+std::size_t flips(std::int8_t* out, const std::int16_t* bits, Input threshold, std::size_t lanes,
+                  Position* ties) {
+  const hn::ScalableTag<std::int16_t> tag;
+  const hn::Rebind<std::int8_t, decltype(tag)> out_tag;
+  Position* end = ties;
+  for (std::size_t i = 0; i < lanes; i += hn::Lanes(tag)) {
+    const auto random = hn::Load(tag, bits + i), limit = hn::Load(tag, threshold.from<std::int16_t>(i));
+    hn::Store(hn::DemoteTo(out_tag, hn::IfThenElseZero(hn::Lt(random, limit), hn::Set(tag, 1))), out_tag,
+              out + i);
+    end = list_lanes(end, tag, hn::Eq(random, limit), i, lanes);
+  }
+  return end - ties;
+}
+
+void define_random(Kernels& kernels) {
+  kernels.random_words = random_words;
+  kernels.uniforms = uniforms;
+  kernels.bounded = {bounded_by_16_bits<std::int8_t>, bounded_by_16_bits<std::int16_t>, bounded_by_32_bits};
+  kernels.flips = flips;
+}

@@ -1,0 +1,139 @@
+/// Liveness, by one backward pass over each block.
+
+#include <algorithm>
+#include <map>
+
+#include "sample/machine/plan.hpp"
+
+namespace surely::sample {
+namespace {
+
+/// The registers that later steps read, each with the side of an If to which all those reads keep, or 0.
+using Live = std::map<Register, std::uint32_t>;
+
+class Tracer {
+ public:
+  explicit Tracer(Plan& plan) : plan_(plan) {}
+
+  /// Turns what is live after the block into what is live before it. Registers below `first_owned` are
+  /// borrowed, so they are never released or moved from.
+  void trace(std::vector<Step>& steps, Live& live, Register first_owned) {
+    std::vector<Step> kept;
+    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+      if (!open(*step, live)) continue;
+      for (const Register result : step->results) {
+        if (result != no_register && live.erase(result) == 0) step->releases.push_back(result);
+      }
+      trace_uses(*step, live, first_owned);
+      measure(live);
+      kept.push_back(std::move(*step));
+    }
+    steps.assign(std::make_move_iterator(kept.rbegin()), std::make_move_iterator(kept.rend()));
+  }
+
+  Live live_set(const std::vector<Register>& registers) const {
+    Live live;
+    for (const Register column : registers) {
+      if (!is_constant(column)) live[column] = 0;
+    }
+    return live;
+  }
+
+ private:
+  bool is_constant(Register column) const { return plan_.registers[column].constant != nullptr; }
+
+  /// Completes the uses and results of a step that depend on what follows. False if it is not needed.
+  bool open(Step& step, const Live& live) {
+    switch (step.role) {
+      case Step::Role::Harmless:
+      case Step::Role::Careful:
+        return std::any_of(step.results.begin(), step.results.end(),
+                           [&](Register result) { return live.contains(result); });
+      case Step::Role::Where: return open_where(step, live);
+      case Step::Role::Loop: open_loop(step, live); return true;
+      case Step::Role::Drop:
+        for (const auto& entry : live) step.parameters.push_back(entry.first);
+        return true;
+      default: return true;
+    }
+  }
+
+  bool open_where(Step& step, const Live& live) {
+    for (auto entry = live.lower_bound(step.first_inner); entry != live.lower_bound(step.end_inner);
+         ++entry) {
+      step.results.push_back(entry->first);
+    }
+    Live inner = live_set(step.results);
+    trace(step.body, inner, 0);
+    for (const auto& entry : inner) step.uses.push_back({entry.first, step.side});
+    return !step.body.empty();
+  }
+
+  void open_loop(Step& step, const Live& live) {
+    for (std::size_t i = 0; i < step.parameters.size(); ++i) {
+      if (!live.contains(step.results[i])) step.results[i] = no_register;
+    }
+    Live inner = live_set(step.yields);
+    trace(step.body, inner, step.first_inner);
+    for (const auto& entry : inner) {
+      if (entry.first < step.first_inner) step.uses.push_back({entry.first});
+    }
+  }
+
+  void trace_uses(Step& step, Live& live, Register first_owned) const {
+    std::map<Register, int> times;
+    for (const Use& use : step.uses) ++times[use.column];
+    for (Use& use : step.uses) {
+      const auto later = live.find(use.column);
+      const bool is_spared = later == live.end() || (use.side != 0 && later->second == (use.side ^ 1));
+      use.is_last = is_spared && use.column >= first_owned && times[use.column] == 1;
+    }
+    for (const Use& use : step.uses) {
+      if (is_constant(use.column)) continue;
+      const auto [entry, is_new] = live.try_emplace(use.column, use.side);
+      if (is_new && use.column >= first_owned) step.releases.push_back(use.column);
+      if (entry->second != use.side) entry->second = 0;
+    }
+  }
+
+  void measure(const Live& live) {
+    // Now and then is enough, and keeps the pass linear.
+    if (++unmeasured_ * 4 < live.size()) return;
+    unmeasured_ = 0;
+    std::size_t bytes = 0;
+    for (const auto& entry : live) bytes += width(plan_.registers[entry.first].lane);
+    plan_.bytes_per_lane = std::max(plan_.bytes_per_lane, bytes);
+  }
+
+  Plan& plan_;
+  std::size_t unmeasured_ = 0;
+};
+
+/// Tells each call which columns to put aside: all that the procedure writes.
+void list_frames(std::vector<Step>& steps, const Plan& plan) {
+  for (Step& step : steps) {
+    list_frames(step.body, plan);
+    if (step.role != Step::Role::Call) continue;
+    for (Register column = step.first_inner; column < step.end_inner; ++column) {
+      if (!plan.registers[column].constant) step.parameters.push_back(column);
+    }
+  }
+}
+
+}  // namespace
+
+void trace_lifetimes(Plan& plan) {
+  Tracer tracer(plan);
+  for (const auto& procedure : plan.procedures) {
+    Live live = tracer.live_set(procedure->yields);
+    tracer.trace(procedure->body, live, procedure->first);
+    list_frames(procedure->body, plan);
+  }
+  std::vector<Register> outputs;
+  for (const Form& output : plan.outputs) list_registers(output, outputs);
+  Live live = tracer.live_set(outputs);
+  tracer.trace(plan.steps, live, 0);
+  list_frames(plan.steps, plan);
+}
+
+}  // namespace surely::sample

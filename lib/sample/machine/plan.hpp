@@ -1,0 +1,87 @@
+#pragma once
+/// A program compiled to steps over columns. It is immutable, and shared by the threads.
+
+#include <functional>
+
+#include "sample/machine/form.hpp"
+
+namespace surely::sample {
+
+class Machine;
+
+struct Use {
+  Register column = 0;
+  /// If not 0, only the lanes that take this side of an If are read. The other side is `side ^ 1`.
+  std::uint32_t side = 0;
+  /// Whether the step may move Values out of the lanes that it reads.
+  bool is_last = false;
+};
+
+struct Step {
+  enum class Role : std::uint8_t {
+    Harmless,  ///< may also run on lanes that would not have reached it
+    Careful,   ///< must not, but can be left out if its results are not used
+    Effect,
+    Where,  ///< runs `body` on the lanes where uses[0] holds; the results are what later steps read of it
+    Loop,   ///< `parameters` start as the first uses; `yields` are their next values, then whether to go on
+    Call,   ///< `parameters` are the registers to put aside
+    Drop,   ///< removes the trials where uses[0] is false; `parameters` are the registers still in use
+  };
+
+  Role role = Role::Harmless;
+  /// Counted nanoseconds for each lane.
+  float cost = 0;
+  std::function<void(Machine&, const Step&)> run;
+  std::vector<Use> uses;
+  std::vector<Register> results;
+  /// The columns that nothing reads after this step.
+  std::vector<Register> releases;
+
+  std::vector<Step> body;
+  std::vector<Register> parameters, yields;
+  /// The registers that belong to the body, or to the procedure called.
+  Register first_inner = 0, end_inner = 0;
+  std::uint32_t side = 0;
+};
+
+/// A recursive function. It borrows the registers below `first`.
+struct Procedure {
+  std::vector<Register> parameters, yields;
+  std::vector<Step> body;
+  Register first = 0;
+};
+
+struct Plan {
+  struct alignas(64) Block {
+    std::array<std::byte, block_lanes * sizeof(double)> bytes;
+  };
+  struct Slot {
+    Lane lane = Lane::I8;
+    /// One block of the value, for a constant.
+    std::shared_ptr<const Block> constant;
+  };
+
+  std::vector<Slot> registers;
+  std::vector<Step> steps;
+  std::vector<std::shared_ptr<Procedure>> procedures;
+  /// What the last pause leaves to be tallied: the numbers that are averaged, as Reals, or the event, as a
+  /// bool; then the outcome that names a table's row.
+  std::vector<Form> outputs;
+  /// The most bytes that a trial holds at once, roughly.
+  std::size_t bytes_per_lane = 1;
+  bool has_loops = false, has_forever = false;
+};
+
+/// Removes the steps whose results are not used, and works out what each block takes from around it and when
+/// each column is released.
+void trace_lifetimes(Plan& plan);
+
+/// A run met a value that its plan was not compiled to hold. Compile again after Caution::learn, and start
+/// over: keeping the chunks that had no surprise would bias the estimate.
+struct Surprise {
+  static constexpr std::uint32_t rounding = ~std::uint32_t{0};
+  /// The index of the variable that outgrew its columns, or `rounding`.
+  std::uint32_t subject = rounding;
+};
+
+}  // namespace surely::sample

@@ -1,0 +1,87 @@
+#include <numbers>
+
+#include "sampling.hpp"
+
+namespace surely::testing {
+
+TEST_CASE("bounded draws and flips have no bias") {
+  check_estimates({{"ask P(die(171) <= 85)", 85.0 / 171},
+                   {"ask P(die(192) % 3 == 1)", 1.0 / 3},
+                   {"ask P(die(43691) <= 21845)", 21845.0 / 43691},
+                   {"ask P(die(49152) % 3 == 1)", 1.0 / 3},
+                   {"ask P(die(256) > 128)", 0.5},
+                   {"ask P(die(3 * 2^61) % 3 == 1)", 1.0 / 3},
+                   {"ask P(die(10^30) > 3 * 10^29)", 0.7},
+                   {"ask E[die(die(400))]", 100.75},
+                   {"ask E[die(die(100000))]", 25000.75},
+                   {"ask P(flip(0.49))", 0.49},
+                   {"ask P(flip(die() / 7))", 0.5},
+                   {"ask P(flip(uniform()^2))", 1.0 / 3}});
+  // Below the 16 bits that settle most flips.
+  check_estimates({{"ask P(flip(1e-5))", 1e-5}}, 30'000'000);
+}
+
+TEST_CASE("counts have the right moments, with constant and with random arguments") {
+  check_estimates({{"ask E[choice([1, 2, 5], [0.2, 0, 0.8])]", 4.2},
+                   {"ask E[choice([0, 1], [die(), 7 - die(1)])]",
+                    1 / 7.0 + 1 / 8.0 + 1 / 9.0 + 0.1 + 1 / 11.0 + 1 / 12.0},
+                   {"p = uniform()\nask E[choice([0, 1, 2], [p, 1, 1 - p])]", 1},
+                   {"ask Var(binomial(40, 0.3))", 8.4},
+                   {"ask Var(binomial(10^9, 0.5))", 2.5e8},
+                   {"ask Var(binomial(200, uniform()))", (201.0 * 201 - 1) / 12},
+                   {"ask P(binomial(poisson(4), 1/4) == 0)", std::exp(-1)},
+                   {"ask Var(poisson(5.2))", 5.2},
+                   {"ask Var(poisson(10^8))", 1e8},
+                   {"ask Var(poisson(exponential(mean=50)))", 2550},
+                   {"ask Var(geometric(1/4))", 12},
+                   {"ask E[geometric(1)]", 1},
+                   {"ask E[geometric(1 / die())]", 3.5},
+                   {"ask P(geometric(1e-17) % 2 == 0)", 0.5}});
+}
+
+TEST_CASE("continuous draws have the right moments and tails") {
+  check_estimates({{"ask 4 * P(uniform()^2 + uniform()^2 <= 1)", std::numbers::pi / 4},
+                   {"ask E[uniform(1, 1 + die())]", 2.75},
+                   {"ask Var(exponential(rate=2))", 0.25},
+                   {"ask Var(normal(3, sd=die(2)))", 2.5},
+                   {"ask E[normal()^4]", 3},
+                   {"ask Cov(normal(), normal())", 0},
+                   {"ask Var(gamma(3, rate=2))", 0.75},
+                   {"ask E[gamma(0.1, scale=5)]", 0.5},
+                   {"ask E[gamma(die() / 2, rate=1)]", 1.75},
+                   {"ask Var(beta(2, 3))", 0.04},
+                   {"ask E[beta(0.001, 0.003)]", 0.25},
+                   {"ask E[sin(uniform(0, pi))]", 2 / std::numbers::pi},
+                   {"ask E[floor(exponential(rate=log(2)))]", 1},
+                   {"ask quantile(exponential(rate=1), 0.9)", std::log(10)}});
+  check_estimates({{"ask P(normal() > 4)", std::erfc(4 / std::sqrt(2)) / 2},
+                   {"ask P(exponential(rate=1) > 10)", std::exp(-10)}},
+                  5'000'000);
+}
+
+TEST_CASE("a deck dealt lazily stays dealt") {
+  check_estimates(
+      {{"total = last = 0\nfor card in shuffled(range(1, 53)):\n  if card < last: break\n"
+        "  total += card; last = card\nask E[total]",
+        53},
+       {"deck = shuffled(range(6))\nx = deck[3] if deck[0] < 3 else deck[4]\nask P(x == deck[3])", 0.5},
+       {"deck = shuffled(range(200))\nask P(deck[199] > deck[7] > deck[0])", 1.0 / 6},
+       {"deck = shuffled(range(9))\nask P(deck[die(9) - 1] == deck[2])", 1.0 / 9},
+       {"ask E[sum(sample(range(10), die(4)))]", 11.25},
+       {"deck = shuffled(['ace'] * 4 + ['other'] * 48)\nask E[deck.index('ace') + 1]", 10.6}});
+}
+
+TEST_CASE("observed draws weigh the trials") {
+  check_estimates(
+      {{"n = choice([4, 6, 8])\nobserve die(n) == 5\nask E[n]", 48.0 / 7},
+       {"p = beta(2, 3)\nobserve binomial(20, p) == 14\nask E[p]", 16.0 / 25},
+       {"m = gamma(2, rate=1)\nobserve poisson(m) == 4\nask Var(m)", 1.5},
+       {"x = flip()\nobserve normal(x, sd=1) == 0\nask P(x)", 1 / (1 + std::exp(0.5))},
+       {"x = flip()\nif x:\n  observe flip(1e-400)\nelse:\n  observe flip(3e-400)\nask P(x)", 0.25}});
+  const sample::Estimate estimate =
+      sample_source("x = flip(1/3)\nfor _ in range(1100):\n  observe flip()\nask P(x)");
+  CHECK(estimate.figure->hits);
+  CHECK(*estimate.log_evidence == Approx(-1100 * std::numbers::ln2));
+}
+
+}  // namespace surely::testing

@@ -17,15 +17,16 @@ struct Rewriting {
   void tell(std::string sentence);
 };
 
-/// sets.cpp. A set of equally likely values, which is only asked what it holds, becomes its size.
+/// symmetry/sets.cpp. A set of equally likely values, which is only asked what it holds, becomes its size.
 void count_sets(Rewriting& rewriting);
-/// tallies.cpp. A draw that picks one of several equal entries of a list or dict always picks the first.
+/// symmetry/tallies.cpp. A draw that picks one of several equal entries of a list or dict always picks the
+/// first.
 void pick_first_of_equals(Rewriting& rewriting);
-/// two_decks.cpp. Of decks that are only compared with each other, one need not be shuffled.
+/// symmetry/two_decks.cpp. Of decks that are only compared with each other, one need not be shuffled.
 void put_one_deck_in_order(Rewriting& rewriting);
 /// tabulation.cpp. What depends on a deck or a pool alone becomes one draw from the table of its outcomes.
 void tabulate_decks_and_pools(Rewriting& rewriting);
-/// convolution.cpp. So does a sum of independent integers.
+/// sums/convolution.cpp. So does a sum of independent integers.
 void convolve_sums(Rewriting& rewriting);
 
 }  // namespace surely::exact::reduce

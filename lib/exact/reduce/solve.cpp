@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "exact/general.hpp"
-#include "exact/reduce/linearity.hpp"
 #include "exact/reduce/rewriting.hpp"
+#include "exact/reduce/sums/linearity.hpp"
 
 namespace surely::exact::reduce {
 namespace {

@@ -4,9 +4,9 @@
 #include <numeric>
 #include <set>
 
+#include "exact/reduce/count/table.hpp"
 #include "exact/reduce/graph/unfold.hpp"
 #include "exact/reduce/rewriting.hpp"
-#include "exact/reduce/table.hpp"
 #include "ir/builder.hpp"
 
 namespace surely::exact::reduce {
@@ -20,7 +20,7 @@ constexpr int many_tests = 6;
 bool gathers(const ir::Instruction& instruction) {
   using enum Builtin;
   return instruction.is(Sorted) || instruction.is(ToSet) || instruction.is(ToCounter) ||
-         instruction.is(MakeSet) || instruction.is(Median);
+         instruction.is(MakeSet) || instruction.is(Median) || instruction.is(Remove);
 }
 
 /// Whether it may compare one draw with another.
@@ -54,13 +54,16 @@ class Tabulator {
     const auto tested = [&](const ir::Instruction& instruction) {
       return instruction.operands[program_.constant(instruction.operands[0]) != nullptr ? 1 : 0];
     };
-    for (const ir::Instruction& instruction : block_.instructions) {
+    ir::for_each_instruction(block_, [&](const ir::Instruction& instruction) {
       if (instruction.is(Builtin::Equal)) ++tests[tested(instruction)];
-    }
+    });
+    const auto is_one_of_many_tests = [&](const ir::Instruction& instruction) {
+      return instruction.is(Builtin::Equal) && tests[tested(instruction)] >= many_tests;
+    };
     const auto is_untried = [&](const ir::Instruction& instruction) {
       return !instruction.results.empty() && !tried_.contains(instruction.results[0]) &&
              (instruction.is(Distribution::Permutation) || compares_draws(program_, instruction) ||
-              (instruction.is(Builtin::Equal) && tests[tested(instruction)] >= many_tests));
+              any_within(instruction, is_one_of_many_tests));
     };
     const auto draws = [](const ir::Instruction& instruction) { return instruction.op == ir::Op::Draw; };
     const auto& instructions = block_.instructions;

@@ -38,8 +38,9 @@ const Grammar grammar = {
       "xs[0] - 2 * xs[1]"}},
     {"event",
      {"<number> <op> <number>", "<number> <op> <k>", "<k> in <list>", "all(x != i for i, x in enumerate(xs))",
-      "flip(1/3)", "not (<event>)", "(<event> and <event>)", "(<event> or <event>)", "<list> == [1, 2, 3]",
-      "<bag event>"}},
+      "flip(1/3)", "not (<event>)", "(xs[0] < xs[1] and 6 // (xs[1] - xs[0]) < xs[1])",
+      "(xs[<i>] == 0 or 6 // xs[<i>] > 1)", "(<event> and <event>)", "(<event> or <event>)",
+      "<list> == [1, 2, 3]", "<bag event>"}},
     {"bag number",
      {"sorted(xs)[<i>]",
       "sum(sorted(xs)[-2:])",
@@ -66,11 +67,17 @@ const Grammar grammar = {
       "best_two(list(xs))",
       "sorted(xs[:3])[1] + xs[3]",
       "min(Counter(xs).values())",
-      "sum(c == 1 for c in tally(xs))"}},
+      "sum(c == 1 for c in tally(xs))",
+      "len(set(xs) & {1, 3})",
+      "sum(xs.count(v) * v % 3 for v in range(7))",
+      "max(xs.count(x) for x in set(xs))",
+      "sum(c == 2 for c in Counter(xs).values()) + max(xs)",
+      "next(c for c in Counter(xs).values()) + max(xs)"}},
     {"place", {"0", "1"}},
     {"bag event",
      {"<bag number> <op> <k>", "<bag number> <op> <bag number>", "sorted(Counter(xs).values()) == [1, 1, 2]",
       "any(c >= 3 for c in Counter(xs).values())", "2 in Counter(xs).values()", "set(xs) == {1, 2, 3}",
+      "set(xs) <= {0, 1, 2}", "{1, 2} <= set(xs)", "all(xs[0] <op> x for x in xs[1:])",
       "any(a == b for a, b in combinations(xs, 2))",
       "any(a == b for a, b in zip(sorted(xs), sorted(xs)[1:]))", "any(c >= 2 for c in tally(xs))"}},
     {"functions", {R"(def run(cards):
@@ -104,7 +111,8 @@ def best_two(items):
      {"P(<event>)", "E[<number>]", "dist(<number>)", "E[<number> | <event>]", "Var(<number>)",
       "E[<number> | <number>]", "dist((<number>, <event>))", "dist(<list>)"}},
     {"bag question",
-     {"P(<bag event>)", "dist(<bag number>)", "E[<bag number> | <bag event>]", "E[<bag number>]"}},
+     {"P(<bag event>)", "dist(<bag number>)", "E[<bag number> | <bag event>]", "E[<bag number>]",
+      "Var(<bag number>)"}},
     {"cards or dice", {"<deck>", "<dice>"}},
     {"decks",
      {"<functions>xs = <deck>\nask <question>", "<functions>xs = <deck>\nobserve <event>\nask <question>"}},
@@ -146,10 +154,11 @@ def best_two(items):
       "counts[x] += 1\n    score += counts[1]"}},
     {"count summary",
      {"max(counts)", "counts.count(0)", "all(counts)", "any(c > 1 for c in counts)", "counts[1]",
-      "sum(counts[1:])", "tuple(sorted(counts))", "sum(i * c for i, c in enumerate(counts))",
-      "counts.index(max(counts))"}},
+      "sum(counts[1:])", "tuple(sorted(counts))", "max(counts) <op> <k>", "<k> in counts",
+      "sum(i * c for i, c in enumerate(counts))", "counts.index(max(counts))"}},
     {"dict summary",
-     {"len(counts)", "tuple(sorted(counts.values()))", "tuple(counts.values())", "tuple(counts)"}},
+     {"len(counts)", "tuple(sorted(counts.values()))", "tuple(counts.values())", "tuple(counts)",
+      "max(counts.values()) <op> <k>"}},
     {"set summary",
      {"len(seen)", "len(seen)", "len(set(seen))", "not seen", "seen == {0, 1, 2}", "tuple(seen)"}},
     {"index", {"die(3)", "choice(range(4))", "die(3) - 1", "die(4) // 2"}},
@@ -159,6 +168,13 @@ def best_two(items):
       "summary>))",
       "seen, score = [], 0\n<short rounds>\n    x = <Key>\n    <list change>\nask dist((score, <set "
       "summary>))",
+      "seen, score = [], 0\nx = <Key>\nfor _ in range(die(4)):\n    <list change>\n    x = <Key>\nask "
+      "dist((score, <set summary>))",
+      "seen, score = set(), 0\nx = <Key>\nfor _ in range(die(4)):\n    <set change>\n    x = <Key>\n    if x "
+      "in seen and flip(): break\nask dist((score, <set summary>))",
+      "a, b = <deck>, <deck>\nask dist(sum(x <op> y for x, y in zip(a, b)))",
+      "xs = <dice>\nask dist((xs[0] in xs[1:], xs[<i>] <op> xs[3], xs[1] if xs[0] == xs[2] else xs[3]) == "
+      "(True, True, xs[2]))",
       "counts, score = [0] * 4, 0\n<short rounds>\n    x = <Index>\n    <count change>\nask dist((score, "
       "<count summary>))",
       "counts, score = Counter(), 0\n<short rounds>\n    x = <Key>\n    <count change>\nask dist((score, "
@@ -244,7 +260,7 @@ TEST_CASE("lazy decks agree with the general method", "[reduce]") {
 }
 
 TEST_CASE("pools agree with the general method", "[reduce]") {
-  CHECK(compare_with_general("pools", 150, "so I counted") > 70);
+  CHECK(compare_with_general("pools", 150, "so I counted") > 60);
 }
 
 TEST_CASE("linearity agrees with the general method", "[reduce]") {

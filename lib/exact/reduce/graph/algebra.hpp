@@ -1,18 +1,12 @@
 #pragma once
 /// Builds a graph in which collections are taken apart, so that what is read of them can be worked out card
 /// by card: the sum of a list becomes a chain of additions, and an element of it the card itself.
-/// lists.cpp has the rules for lists, and bags.cpp those for operations that ignore order.
+/// lists.cpp has the rules for lists, bags.cpp those for operations that ignore order, and wholes.cpp those
+/// for chains over all of a list.
 
-#include "exact/reduce/graph/graph.hpp"
+#include "exact/reduce/graph/chains.hpp"
 
 namespace surely::exact::reduce {
-
-/// An element of a list, which is there only if `guard` holds.
-struct Element {
-  Node guard;
-  Node item;
-};
-using Elements = std::vector<Element>;
 
 /// A promise that a pool's sources show their faces in increasing order of one table, the key.
 struct Arrangement {
@@ -84,14 +78,24 @@ class Algebra {
   /// The places in the pool of nodes that are all keys.
   std::optional<std::vector<std::size_t>> places(const Nodes& nodes) const;
   Node same_key(std::size_t first, std::size_t second);
-  /// The node, or a simpler one if it counts how many of the pool's keys equal one of them.
-  Node as_run_length(Node node);
+
   Rewritten meet_constant_set(Builtin builtin, const Nodes& operands);
+
+  /// The node, or a simpler one if it ends a chain over some whole.
+  Node finish(Node node);
+  Rewritten over_whole_deck(Builtin link, const Nodes& terms);
+  Rewritten remove_extreme(const Nodes& operands);
+  Rewritten over_leftovers(Builtin link, const Nodes& terms);
+  Rewritten in_order_of_pool(Builtin link, Nodes terms);
+  Rewritten as_run_length(const Nodes& terms);
 
   Graph& graph_;
   bool in_steps_;
   std::unordered_map<Cell, Node, CellHash> done_;
   std::unordered_map<Node, Bag> bags_;
+  std::unordered_map<Node, Node> finished_;
+  /// For a list whose order is not known, its elements in increasing order.
+  std::unordered_map<Node, Nodes> leftovers_;
 
   std::optional<std::uint32_t> key_;
   std::uint32_t first_flag_ = 0;

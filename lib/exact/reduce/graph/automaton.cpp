@@ -1,7 +1,6 @@
 #include "exact/reduce/graph/automaton.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace surely::exact::reduce {
 namespace {
@@ -9,16 +8,6 @@ namespace {
 constexpr Node no_node = UINT32_MAX;
 /// Small enough that a product of two fits 64 bits many times over.
 constexpr std::int64_t largest_gain = std::int64_t{1} << 24;
-
-bool is_leaf(const Operation& cell) {
-  return cell.form == Form::Constant || cell.form == Form::Hole || cell.form == Form::Lookup;
-}
-
-/// How many of its first operands may decide which operand gives its value.
-std::size_t count_conditions(const Operation& cell) {
-  if (cell.is(Builtin::And) || cell.is(Builtin::Or)) return 2;
-  return cell.is(Builtin::Select) || cell.form == Form::Then ? 1 : 0;
-}
 
 char decision(const Value& value) {
   if (is_fault(value)) return '!';
@@ -54,17 +43,6 @@ std::vector<std::uint32_t> first_alike(const Graph& graph, std::span<const std::
   return alike;
 }
 
-Node Automaton::Expression::add(const Operation& cell, std::span<const Node> its_operands) {
-  cells.push_back(cell);
-  operands.insert(operands.end(), its_operands.begin(), its_operands.end());
-  ends.push_back(operands.size());
-  return cells.size() - 1;
-}
-
-std::span<const Node> Automaton::Expression::operands_of(Node node) const {
-  return {operands.data() + (node == 0 ? 0 : ends[node - 1]), operands.data() + ends[node]};
-}
-
 Automaton::Automaton(Graph& graph, Node root, std::vector<std::size_t> turn, bool pays_early)
     : graph_(graph), turn_(std::move(turn)), pays_early_(pays_early) {
   Expression expression;
@@ -91,43 +69,30 @@ std::uint32_t Automaton::add_shape(Expression expression) {
       hash, [&](std::uint32_t other) { return shapes_[other].expression == expression; });
   if (number < shapes_.size()) return number;
   bytes_ += 32 * expression.cells.size();
-  graph_.budget().require_memory(bytes_);
+  graph_.hold(bytes_);
   Shape& shape = shapes_.emplace_back(Shape{std::move(expression)});
   const auto& cells = shape.expression.cells;
   choose_source(shape);
   find_ready(shape);
   for (Node node = 0; node < cells.size(); ++node) {
     if (cells[node].form == Form::Hole)
-      shape.slopes.push_back(pays_early_ ? slope(shape.expression, node) : 0);
+      shape.slopes.push_back(pays_early_ ? shape.expression.slope(node) : 0);
   }
   return number;
 }
 
 void Automaton::choose_source(Shape& shape) {
-  const Expression& expression = shape.expression;
-  const auto& cells = expression.cells;
+  const auto& cells = shape.expression.cells;
   std::vector<bool> is_read(graph_.sources().size());
-  const auto consider = [&](const Operation& cell) {
-    if (cell.form != Form::Lookup || is_read[cell.source]) return;
+  for (const Operation& cell : cells) {
+    if (cell.form != Form::Lookup || is_read[cell.source]) continue;
     is_read[cell.source] = true;
-    if (shape.sources_left++ == 0 || (!turn_.empty() && turn_[cell.source] < turn_[shape.source])) {
+    if (shape.sources_left++ == 0 || (!turn_.empty() && turn_[cell.source] < turn_[shape.source]))
       shape.source = cell.source;
-    }
-  };
-  for (Node node = 0; node < cells.size(); ++node) {
-    bool is_known = !is_leaf(cells[node]);
-    const auto operands = expression.operands_of(node);
-    for (std::size_t i = 0; i < operands.size(); ++i) {
-      const Operation& operand = cells[operands[i]];
-      consider(operand);
-      const bool has_value = operand.form == Form::Constant || operand.form == Form::Hole;
-      is_known = is_known && has_value;
-      if (has_value && i < count_conditions(cells[node])) shape.is_silent = true;
-    }
-    shape.is_silent = shape.is_silent || is_known;
   }
-  consider(cells.back());
+  shape.is_silent = shape.expression.can_go_further();
   if (shape.is_silent || shape.sources_left == 0) return;
+  if (turn_.empty()) shape.source = shape.expression.first_source();
   std::vector<std::uint32_t> tables;
   for (const Operation& cell : cells) {
     if (cell.form == Form::Lookup && cell.source == shape.source) tables.push_back(cell.detail);
@@ -161,40 +126,6 @@ void Automaton::find_ready(Shape& shape) {
   std::sort(shape.conditions.begin(), shape.conditions.end());
   shape.conditions.erase(std::unique(shape.conditions.begin(), shape.conditions.end()),
                          shape.conditions.end());
-}
-
-std::int64_t Automaton::slope(const Expression& expression, Node hole) const {
-  const auto& cells = expression.cells;
-  // A tuple has the slope of its first element, and no slope may stand anywhere else in it.
-  std::vector<std::int64_t> slopes(cells.size());
-  slopes[hole] = 1;
-  std::vector<bool> is_tuple(cells.size());
-  for (Node node = hole + 1; node < cells.size(); ++node) {
-    const Operation& cell = cells[node];
-    const auto operands = expression.operands_of(node);
-    const auto moves = [&](Node operand) { return slopes[operand] != 0; };
-    if (std::none_of(operands.begin(), operands.end(), moves)) continue;
-    graph_.budget().spend(20);
-    const std::int64_t first = slopes[operands[0]];
-    const std::int64_t last = slopes[operands.back()];
-    const bool takes_tuple =
-        std::any_of(operands.begin(), operands.end(), [&](Node operand) { return is_tuple[operand]; });
-    if (cell.form == Form::Then && first == 0) {
-      slopes[node] = last;
-      is_tuple[node] = takes_tuple;
-    } else if (takes_tuple) {
-      return 0;
-    } else if (cell.is(Builtin::Add) || cell.is(Builtin::Subtract)) {
-      slopes[node] = cell.is(Builtin::Add) ? first + last : first - last;
-    } else if (cell.is(Builtin::Select) && first == 0 && slopes[operands[1]] == last) {
-      slopes[node] = last;
-    } else if (cell.is(Builtin::MakeTuple) && std::none_of(operands.begin() + 1, operands.end(), moves)) {
-      slopes[node] = first;
-      is_tuple[node] = true;
-    }
-    if (slopes[node] == 0 || std::abs(slopes[node]) > 1024) return 0;
-  }
-  return is_tuple.back() ? slopes.back() : 0;
 }
 
 Automaton::Sequel Automaton::derive(const Shape& shape) {
@@ -276,13 +207,26 @@ std::uint32_t Automaton::advance(Shape& shape, std::uint32_t face) {
       registers_[node] = graph_.compute(cell, arguments_);
     }
   }
-  decisions_.clear();
-  for (const Node condition : shape.conditions) decisions_.push_back(decision(registers_[condition]));
-  auto found = shape.sequels.find(decisions_);
-  if (found == shape.sequels.end()) found = shape.sequels.emplace(decisions_, derive(shape)).first;
+  const Sequel& sequel = follow(shape);
   holes_.clear();
-  for (const Node node : found->second.kept) holes_.push_back(std::move(registers_[node]));
-  return found->second.shape;
+  for (const Node node : sequel.kept) holes_.push_back(std::move(registers_[node]));
+  return sequel.shape;
+}
+
+const Automaton::Sequel& Automaton::follow(Shape& shape) {
+  const auto is_as_decided = [&](Node condition, char decided) {
+    return decision(registers_[condition]) == decided;
+  };
+  const Nodes& conditions = shape.conditions;
+  if (shape.latest == nullptr ||
+      !std::equal(conditions.begin(), conditions.end(), shape.latest->first.begin(), is_as_decided)) {
+    std::string decisions;
+    for (const Node condition : conditions) decisions.push_back(decision(registers_[condition]));
+    auto found = shape.sequels.find(decisions);
+    if (found == shape.sequels.end()) found = shape.sequels.emplace(decisions, derive(shape)).first;
+    shape.latest = &*found;
+  }
+  return shape.latest->second;
 }
 
 Step Automaton::settle(std::uint32_t number) {
@@ -310,8 +254,8 @@ Step Automaton::settle(std::uint32_t number) {
     bytes_ += 200;
     for (const Value& held : holes_) bytes_ += held.kind() > Kind::Str ? 200 : 32;
     state_values_.insert(state_values_.end(), holes_.begin(), holes_.end());
-    graph_.budget().require_memory(bytes_);
-    graph_.budget().spend(200);
+    graph_.hold(bytes_);
+    graph_.budget().spend(400);
   }
   return {state, gain};
 }

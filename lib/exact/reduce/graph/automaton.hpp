@@ -3,7 +3,7 @@
 /// that this still needs; whatever the rest of the run will not read is forgotten, so that states merge.
 /// These are the derivatives of Brzozowski, and the nodes of a decision diagram.
 
-#include "exact/reduce/graph/graph.hpp"
+#include "exact/reduce/graph/expression.hpp"
 #include "exact/reduce/graph/numbering.hpp"
 
 namespace surely::exact::reduce {
@@ -40,17 +40,6 @@ class Automaton {
   std::size_t size() const { return states_.size(); }
 
  private:
-  /// An expression whose root is its last cell. The operands of cell i are operands[ends[i - 1]..ends[i]).
-  struct Expression {
-    std::vector<Operation> cells;
-    std::vector<std::uint32_t> ends;
-    Nodes operands;
-
-    Node add(const Operation& cell, std::span<const Node> its_operands);
-    std::span<const Node> operands_of(Node node) const;
-    bool operator==(const Expression&) const = default;
-  };
-
   /// The shape that follows once some conditions are known, and the cells whose values it keeps.
   struct Sequel {
     std::uint32_t shape = 0;
@@ -64,13 +53,15 @@ class Automaton {
     bool is_silent = false;
     std::uint32_t source = 0;
     const std::vector<std::uint32_t>* alike = nullptr;
-    /// For each hole, what the first output gains for each unit of it; 0 unless that is all it does.
+    /// For each hole.
     std::vector<std::int64_t> slopes;
     /// The cells that can be worked out next, and those of them that choose among the others.
     Nodes ready;
     Nodes conditions;
     std::vector<bool> is_ready;
+    /// By what the conditions come to, and the one that was used last.
     std::map<std::string, Sequel> sequels;
+    const std::pair<const std::string, Sequel>* latest = nullptr;
   };
 
   struct Record {
@@ -82,8 +73,9 @@ class Automaton {
   std::uint32_t add_shape(Expression expression);
   void choose_source(Shape& shape);
   void find_ready(Shape& shape);
-  std::int64_t slope(const Expression& expression, Node hole) const;
+
   Sequel derive(const Shape& shape);
+  const Sequel& follow(Shape& shape);
   /// Works out what is ready, given holes_. Leaves the next shape's holes there, and gives that shape.
   std::uint32_t advance(Shape& shape, std::uint32_t face);
   /// The state that has this shape and holes_, after any silent steps.
@@ -104,7 +96,6 @@ class Automaton {
   std::vector<Value> holes_;
   std::vector<Value> registers_;
   std::vector<Value> arguments_;
-  std::string decisions_;
 };
 
 /// For each face, the first face whose entries in all these tables are the same.

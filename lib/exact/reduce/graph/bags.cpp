@@ -66,40 +66,6 @@ Node Algebra::same_key(std::size_t first, std::size_t second) {
   return same;
 }
 
-Node Algebra::as_run_length(Node node) {
-  if (!graph_[node].is(Builtin::Add) || !is_chain(graph_, node) || compared_.empty()) return node;
-  // The first comparison has been folded with the constant that the count starts from.
-  Value rest = Value::integer(-1);
-  std::vector<std::size_t> mentions(is_new_.size());
-  for (const Node term : chain_terms(graph_, node)) {
-    const Cell& cell = graph_[term];
-    Node comparison = term;
-    if (graph_.may_be_fault(term)) return node;
-    if (cell.form == Form::Lookup) {
-      const auto entries = graph_.table(cell.detail);
-      if (cell.source < first_flag_ ||
-          !equal(surely::apply(Builtin::Subtract, {entries[0], entries[1]}), Value::integer(1)))
-        return node;
-      rest = surely::apply(Builtin::Add, {rest, entries[1]});
-      comparison = graph_.negation(is_new_.at(cell.source - first_flag_ + 1));
-    }
-    if (cell.form == Form::Constant) {
-      rest = surely::apply(Builtin::Add, {rest, *graph_.value(term)});
-    } else if (const auto found = compared_.find(comparison); found != compared_.end()) {
-      ++mentions[found->second.first];
-      ++mentions[found->second.second];
-    } else {
-      return node;
-    }
-  }
-  const auto others = std::ssize(mentions) - 1;
-  const auto own = std::find(mentions.begin(), mentions.end(), others);
-  if (others < 2 || own == mentions.end() || std::count(mentions.begin(), mentions.end(), 1) != others)
-    return node;
-  const Node length = run_lengths_[own - mentions.begin()];
-  return truth(rest) ? graph_.apply(Builtin::Add, {length, graph_.constant(rest)}) : length;
-}
-
 /// Subsets of a constant set, and intersections with it, are settled member by member.
 Algebra::Rewritten Algebra::meet_constant_set(Builtin builtin, const Nodes& operands) {
   using enum Builtin;
@@ -144,12 +110,7 @@ Algebra::Rewritten Algebra::sort(const Nodes& operands, const Elements& elements
     return graph_.apply(Builtin::MakeList, items);
   }
   if (graph_.is_fallible(graph_.apply(Builtin::Sorted, operands))) return {};
-  Node sorted = graph_.constant(Value::list({}));
-  for (const auto [guard, item] : elements) {
-    const Node longer = graph_.apply(Builtin::Append, {sorted, item});
-    sorted = graph_.select(guard, graph_.apply(Builtin::Sorted, {longer, operands[1]}), sorted);
-  }
-  return sorted;
+  return sort_in_steps(graph_, elements, operands[1]);
 }
 
 Node Algebra::make_bag(Bag bag) {

@@ -43,6 +43,21 @@ Nodes chain_terms(const Graph& graph, Node top) {
   return terms;
 }
 
+Node make_chain(Graph& graph, Builtin link, const Nodes& terms) {
+  Node total = terms[0];
+  for (std::size_t i = 1; i < terms.size(); ++i) total = graph.apply(link, {total, terms[i]});
+  return total;
+}
+
+Node sort_in_steps(Graph& graph, const Elements& elements, Node reverse) {
+  Node sorted = graph.constant(Value::list({}));
+  for (const auto [guard, item] : elements) {
+    const Node longer = graph.apply(Builtin::Append, {sorted, item});
+    sorted = graph.select(guard, graph.apply(Builtin::Sorted, {longer, reverse}), sorted);
+  }
+  return sorted;
+}
+
 std::vector<bool> find_standing_alone(const Graph& graph, Node root) {
   std::vector<bool> stands_alone(root + 1);
   stands_alone[root] = true;

@@ -5,6 +5,13 @@
 
 namespace surely::exact::reduce {
 
+/// An element of a list, which is there only if `guard` holds.
+struct Element {
+  Node guard;
+  Node item;
+};
+using Elements = std::vector<Element>;
+
 /// Whether equal values of the node, and equal elements of them, are the same. True and 1 are not.
 bool has_one_spelling(const Graph& graph, Node node);
 
@@ -12,6 +19,10 @@ bool has_one_spelling(const Graph& graph, Node node);
 bool is_chain(const Graph& graph, Node node);
 /// Those of the chain that ends here, from left to right.
 Nodes chain_terms(const Graph& graph, Node top);
+
+Node make_chain(Graph& graph, Builtin link, const Nodes& terms);
+/// Sorts the items one at a time, which forgets their order early.
+Node sort_in_steps(Graph& graph, const Elements& elements, Node reverse);
 
 /// By node up to `root`: whether it is the root, or something reads it other than a chain that it is a link
 /// of.

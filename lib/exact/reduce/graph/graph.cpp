@@ -2,28 +2,12 @@
 
 #include <algorithm>
 
-#include "exact/reduce/graph/interpret.hpp"
-
 namespace surely::exact::reduce {
 namespace {
 
 constexpr std::size_t most_nodes = 400'000;
 constexpr std::uint64_t work_per_node = 500;
-constexpr std::uint64_t work_per_operation = 25;
-constexpr std::uint64_t work_per_throw = 3000;
-
-bool is_lazy(const Operation& operation) {
-  return operation.form == Form::Then || operation.is(Builtin::Select) || operation.is(Builtin::And) ||
-         operation.is(Builtin::Or);
-}
-
-std::uint64_t work_to_make(const Value& value) {
-  if (value.is_small()) return work_per_operation;
-  if (value.is(Kind::Int)) return 4 * work_per_operation + value.to_integer().bits() / 8;
-  if (value.is(Kind::Str)) return 4 * work_per_operation + value.text().size();
-  const bool has_items = value.kind() >= Kind::Tuple && value.kind() <= Kind::Counter;
-  return work_per_operation * (4 + (has_items ? value.items().size() : 0));
-}
+constexpr std::uint64_t work_per_entry = 25;
 
 }  // namespace
 
@@ -51,7 +35,7 @@ std::uint32_t Graph::add_source(Source source) {
 }
 
 std::uint32_t Graph::add_table(std::vector<Value> entries) {
-  budget_.spend(entries.size() * work_per_operation);
+  budget_.spend(entries.size() * work_per_entry);
   const Value list = Value::list(std::move(entries));
   const auto [found, is_new] = table_numbers_.try_emplace(list, tables_.size());
   if (!is_new) return found->second;
@@ -166,7 +150,7 @@ Node Graph::build(Cell cell) {
   bool is_safe = true;
   for (const Node operand : cell.operands) {
     const Value* known = value(operand);
-    if (known != nullptr && is_fault(*known) && cell.form == Form::Apply && !is_lazy(cell)) return operand;
+    if (known != nullptr && is_fault(*known) && cell.form == Form::Apply && !cell.is_lazy()) return operand;
     is_safe = is_safe && !may_be_fault(operand);
   }
   if (const auto tabulated = tabulate(cell)) return *tabulated;
@@ -186,6 +170,11 @@ Node Graph::apply(Builtin builtin, Nodes operands) {
     default: break;
   }
   return build({{Form::Apply, builtin}, std::move(operands)});
+}
+
+Node Graph::apply_surely(Builtin builtin, Nodes operands) {
+  const Cell cell{{Form::Apply, builtin}, std::move(operands)};
+  return intern(cell, infer(cell).result, false);
 }
 
 Node Graph::select(Node condition, Node yes, Node no) {
@@ -227,7 +216,7 @@ std::optional<Node> Graph::merge_bounds(Builtin connective, Node a, Node b) {
   Nodes operands = first.operands;
   if (operands[1 - side] != second.operands[1 - side] || value(operands[1 - side]) != nullptr) return {};
   for (const Node node : {operands[0], operands[1], second.operands[side]}) {
-    if (!facts(node).is(ir::rational_kinds)) return {};
+    if (!facts(node).is(ir::rational_kinds) || may_be_fault(node)) return {};
   }
   const Builtin extreme = (connective == Builtin::And) == (side == 0) ? Builtin::Greater : Builtin::Lesser;
   operands[side] = apply(extreme, {operands[side], second.operands[side]});
@@ -280,46 +269,6 @@ Node Graph::remake(Node node, Nodes operands) {
 
 Node Graph::less_first_entry(Node lookup) {
   return apply(Builtin::Subtract, {lookup, constant(table((*this)[lookup].detail)[0])});
-}
-
-Value Graph::compute(const Operation& operation, std::span<Value> operands) {
-  if (operation.form == Form::Check) {
-    if (!is_fault(operands[0])) return Value::boolean(true);
-    Fault placed = fault(operands[0]);
-    if (!placed.span) placed.span = spans_[operation.detail];
-    return add_fault(placed);
-  }
-  if (!is_lazy(operation)) return compute_strictly(operation, operands);
-  if (is_fault(operands[0])) return operands[0];
-  if (operation.is(Builtin::And) || operation.is(Builtin::Or)) {
-    return operands[truth(operands[0]) == operation.is(Builtin::Or) ? 0 : 1];
-  }
-  return std::move(operands[operation.form == Form::Then || truth(operands[0]) ? 1 : 2]);
-}
-
-Value Graph::compute_strictly(const Operation& operation, std::span<Value> operands) {
-  for (const Value& operand : operands) {
-    if (is_fault(operand)) return operand;
-  }
-  try {
-    if (operation.form == Form::Apply) {
-      Value result = surely::apply(operation.builtin, operands);
-      budget_.spend(work_to_make(result));
-      return result;
-    }
-    const Loop& loop = loops_[operation.detail];
-    variables_.resize(program_.size());
-    for (std::size_t i = 0; i < operands.size(); ++i) variables_[index(loop.inputs[i])] = operands[i];
-    return Value::tuple(interpret(program_, *loop.instruction, variables_, budget_));
-  } catch (const LimitError&) {
-    budget_.spend(work_per_throw);
-  } catch (const CannotKeepSymbol&) {
-    budget_.spend(work_per_throw);
-  } catch (const ModelError& error) {
-    budget_.spend(work_per_throw);
-    return add_fault({Fault::Cause::Mistake, error.what(), error.span()});
-  }
-  return add_fault({Fault::Cause::Unknown});
 }
 
 Nodes Graph::cone(Node root) const {

@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "diagnostic/budget.hpp"
+#include "exact/reduce/graph/numbering.hpp"
 #include "ir/facts.hpp"
 
 namespace surely::exact::reduce {
@@ -20,7 +21,7 @@ using Nodes = std::vector<Node>;
 enum class Form : std::uint8_t {
   Constant,  ///< detail: its place among the graph's constants
   Lookup,    ///< the entry of table `detail` for the face that `source` shows
-  Apply,     ///< Select, And and Or read only the operands that they need
+  Apply,     ///< the builtin
   Run,       ///< the results, as a tuple, of the loop numbered `detail`; the operands are its inputs
   Check,     ///< True, or the operand's fault, placed at the span numbered `detail`
   Then,      ///< the first operand if that is a fault, else the second
@@ -34,6 +35,10 @@ struct Operation {
   std::uint32_t source = 0;
 
   bool is(Builtin wanted) const { return form == Form::Apply && builtin == wanted; }
+  /// Whether it reads only the operands that it needs.
+  bool is_lazy() const {
+    return form == Form::Then || is(Builtin::Select) || is(Builtin::And) || is(Builtin::Or);
+  }
   bool operator==(const Operation&) const = default;
   std::size_t hash() const;
 };
@@ -47,11 +52,6 @@ struct Cell : Operation {
 struct CellHash {
   std::size_t operator()(const Cell& cell) const;
 };
-
-inline std::size_t mix(std::size_t seed, std::size_t word) {
-  seed = (seed ^ word) * 0x9E3779B97F4A7C15U;
-  return seed ^ (seed >> 32);
-}
 
 /// A die, or one place in the deck.
 struct Source {
@@ -100,6 +100,8 @@ class Graph {
   }
   /// Folds constants, and turns a function of one source into a Lookup.
   Node apply(Builtin builtin, Nodes operands);
+  /// For an operation that is known not to fail, though the facts do not show it.
+  Node apply_surely(Builtin builtin, Nodes operands);
   Node select(Node condition, Node yes, Node no);
   Node both(Node a, Node b) { return connect(Builtin::And, a, b); }
   Node either(Node a, Node b) { return connect(Builtin::Or, a, b); }
@@ -137,6 +139,8 @@ class Graph {
   std::span<const Value> table(std::uint32_t number) const { return tables_[number].entries.items(); }
   const Fault& fault(const Value& value) const { return faults_[value.small()]; }
   Budget& budget() const { return budget_; }
+  /// Throws GaveUp if one of the few large tables that are held at once should not have this many bytes.
+  void hold(std::uint64_t bytes) const { budget_.require_memory(4 * bytes); }
 
  private:
   struct Entry {

@@ -5,6 +5,12 @@
 
 namespace surely::exact::reduce {
 
+/// Folds a word into a hash.
+inline std::size_t mix(std::size_t seed, std::size_t word) {
+  seed = (seed ^ word) * 0x9E3779B97F4A7C15U;
+  return seed ^ (seed >> 32);
+}
+
 /// Numbers distinct things from 0, while its user stores them: a hash table with linear probing.
 class Numbering {
  public:
@@ -33,7 +39,7 @@ class Numbering {
   };
 
   void grow() {
-    std::vector<Slot> old(slots_.empty() ? 4 : 2 * slots_.size());
+    std::vector<Slot> old(slots_.empty() ? 32 : 4 * slots_.size());
     old.swap(slots_);
     for (const Slot slot : old) {
       if (slot.number == none) continue;

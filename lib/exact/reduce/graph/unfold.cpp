@@ -4,54 +4,13 @@
 #include <functional>
 
 #include "exact/reduce/graph/exchangeable.hpp"
+#include "exact/reduce/graph/path.hpp"
 #include "ir/uses.hpp"
 
 namespace surely::exact::reduce {
 namespace {
 
-constexpr std::int64_t most_faces = 4096;
-
-/// A draw's source, and the number on its first face.
-struct Die {
-  Source source;
-  std::int64_t first = 0;
-};
-
-std::optional<Die> weighted(std::span<const Value> weights) {
-  Integer scale = 1;
-  for (const Value& weight : weights) {
-    if (!weight.is_rational()) return {};
-    scale = lcm(scale, weight.to_rational().denominator());
-  }
-  Die die{{.faces = static_cast<std::uint32_t>(weights.size())}};
-  for (const Value& weight : weights)
-    die.source.weights.push_back((weight.to_rational() * scale).numerator());
-  return weights.size() <= most_faces ? std::optional(die) : std::nullopt;
-}
-
-std::optional<Die> die_of(const ir::Program& program, const ir::Instruction& draw) {
-  std::vector<Value> given;
-  for (const ir::Id operand : draw.operands) {
-    if (program.constant(operand) == nullptr) return {};
-    given.push_back(*program.constant(operand));
-  }
-  if (draw.distribution > Distribution::Permutation) return {};
-  try {
-    if ((ir::facts_of(given[0]).kinds | nested_kinds(ir::facts_of(given[0]))).has(Kind::Formula)) return {};
-    check_arguments(draw.distribution, given);
-  } catch (const ModelError&) {
-    return {};
-  }
-  if (draw.is(Distribution::Flip)) {
-    return weighted(std::vector{apply(Builtin::Subtract, {Value::integer(1), given[0]}), given[0]});
-  }
-  if (draw.is(Distribution::Categorical)) return weighted(apply(Builtin::ToList, {given[0]}).items());
-  const bool is_deck = draw.is(Distribution::Permutation);
-  const Integer faces = is_deck ? given[0].to_integer() : given[1].to_integer() - given[0].to_integer() + 1;
-  if (faces < 1 || faces > most_faces || given[0].to_integer().bits() > 60) return {};
-  return Die{{.faces = static_cast<std::uint32_t>(*faces.to_int64()), .is_card = is_deck},
-             is_deck ? 0 : given[0].small()};
-}
+constexpr double longest_short_loop = 4096;
 
 /// What running some code gives: True or a fault, and then its values.
 struct Effect {
@@ -78,16 +37,13 @@ class Unfolder {
     if (unfolding_.arrangement != nullptr) result.first_flag = algebra_.arrange(*unfolding_.arrangement);
     for (const ir::Instruction* instruction : part.instructions)
       status = graph_.then(status, run(*instruction));
-    result.root = graph_.then(status, graph_.apply(Builtin::MakeTuple, read(part.outputs)));
+    result.root = graph_.then(status, algebra_.apply(Builtin::MakeTuple, read(part.outputs)));
     result.relied_on_order = algebra_.relied_on_order();
     return result;
   }
 
  private:
   static constexpr Node unset = UINT32_MAX;
-
-  /// What is known of a node on the present path.
-  enum Mark : std::uint8_t { IsTrue = 1, IsFalse = 2, IsChecked = 4 };
 
   /// In a loop over `list`, the element at `step` is `item`.
   struct Cursor {
@@ -101,47 +57,9 @@ class Unfolder {
     Nodes values;
   };
 
-  bool has(Node node, Mark mark) const { return node < marks_.size() && (marks_[node] & mark) != 0; }
-
-  void set(Node node, Mark mark) {
-    if (node >= marks_.size()) marks_.resize(graph_.size());
-    trail_.emplace_back(node, marks_[node]);
-    marks_[node] |= mark;
-  }
-
-  void forget_since(std::size_t length) {
-    for (; trail_.size() > length; trail_.pop_back()) marks_[trail_.back().first] = trail_.back().second;
-  }
-
-  void assume(Node condition, bool holds) {
-    if (graph_.value(condition) != nullptr || has(condition, holds ? IsTrue : IsFalse)) return;
-    set(condition, holds ? IsTrue : IsFalse);
-    const Cell& cell = graph_[condition];
-    if (cell.is(Builtin::Not)) assume(cell.operands[0], !holds);
-    if (cell.is(holds ? Builtin::And : Builtin::Or)) {
-      for (const Node operand : cell.operands) assume(operand, holds);
-    }
-  }
-
-  /// The node as it is on the present path, looking `depth` operations into it.
-  Node simplify(Node node, int depth) {
-    while (graph_[node].is(Builtin::Select)) {
-      const Nodes& operands = graph_[node].operands;
-      if (!has(operands[0], IsTrue) && !has(operands[0], IsFalse)) break;
-      node = operands[has(operands[0], IsTrue) ? 1 : 2];
-    }
-    if (has(node, IsTrue) || has(node, IsFalse)) return graph_.boolean(has(node, IsTrue));
-    const Cell& cell = graph_[node];
-    if (depth == 0 || cell.form != Form::Apply || !graph_.facts(node).kinds.within(ir::number_kinds))
-      return node;
-    Nodes operands = cell.operands;
-    for (Node& operand : operands) operand = simplify(operand, depth - 1);
-    return operands == cell.operands ? node : graph_.apply(cell.builtin, operands);
-  }
-
   Node read(ir::Id id) {
     const Value* constant = program_.constant(id);
-    if (constant == nullptr) return simplify(nodes_[index(id)], 0);
+    if (constant == nullptr) return path_.simplify(nodes_[index(id)], 0);
     if (nodes_[index(id)] == unset) nodes_[index(id)] = graph_.constant(*constant);
     return nodes_[index(id)];
   }
@@ -156,22 +74,7 @@ class Unfolder {
     for (std::size_t i = 0; i < ids.size(); ++i) nodes_[index(ids[i])] = nodes[i];
   }
 
-  /// Whether the node may give a fault that no Check on this path has looked for. Marks it as looked for.
-  bool needs_check(Node node) {
-    if (!graph_.may_be_fault(node) || has(node, IsChecked)) return false;
-    set(node, IsChecked);
-    if (graph_.is_fallible(node)) return true;
-    const Cell& cell = graph_[node];
-    // What stands in a branch is looked at only when that branch is taken.
-    const bool is_lazy = cell.is(Builtin::Select) || cell.is(Builtin::And) || cell.is(Builtin::Or);
-    const std::size_t length = trail_.size();
-    const bool needed = std::any_of(cell.operands.begin(), cell.operands.end(),
-                                    [&](Node operand) { return needs_check(operand); });
-    if (needed && is_lazy) forget_since(length);
-    return needed;
-  }
-
-  Node checked(Node node, Span span) { return needs_check(node) ? graph_.check(node, span) : fine_; }
+  Node checked(Node node, Span span) { return path_.needs_check(node) ? graph_.check(node, span) : fine_; }
 
   Node fault(Fault fault) { return graph_.constant(graph_.add_fault(fault)); }
 
@@ -209,7 +112,7 @@ class Unfolder {
     }
     bind(instruction.results, effect.values);
     for (const Node value : effect.values) {
-      if (graph_.may_be_fault(value)) set(value, IsChecked);
+      path_.note_checked(value);
     }
     return effect.status;
   }
@@ -250,10 +153,10 @@ class Unfolder {
   Effect branch(Node condition, const std::function<Effect(bool)>& arm) {
     if (const Value* known = graph_.value(condition)) return arm(!is_fault(*known) && truth(*known));
     const auto under = [&](bool holds) {
-      const std::size_t length = trail_.size();
-      assume(condition, holds);
+      const std::size_t length = path_.length();
+      path_.assume(condition, holds);
       Effect effect = arm(holds);
-      forget_since(length);
+      path_.forget_since(length);
       return effect;
     };
     const Effect yes = under(true);
@@ -307,10 +210,10 @@ class Unfolder {
     const auto is_open = [&](Node node) { return graph_.is_spelt_out(node) || algebra_.is_bag(node); };
     const auto is_lookup = [&](Node node) { return graph_[node].form == Form::Lookup; };
     const ir::Facts& count = graph_.facts(read(loop.operands[0]));
-    const bool is_short = count.is(ir::whole_kinds) && count.range.high <= most_faces;
+    const bool is_short = count.is(ir::whole_kinds) && count.range.high <= longest_short_loop;
     return holds(loop, ir::Op::Draw) || holds(loop, ir::Op::Observe) ||
            std::any_of(inputs.begin(), inputs.end(), is_open) ||
-           (is_short && std::count_if(inputs.begin(), inputs.end(), is_lookup) > 3);
+           std::count_if(inputs.begin(), inputs.end(), is_lookup) > (is_short ? 3 : 8);
   }
 
   /// Whether the loop goes through the whole list, and two neighbours in it can always be swapped.
@@ -345,12 +248,12 @@ class Unfolder {
     exits.push_back({round.status, goes_on, carried});
     if (graph_.value(goes_on) != nullptr) return goes_on == fine_;
     const auto under = [&](bool holds, Nodes& nodes) {
-      assume(goes_on, holds);
-      for (Node& node : nodes) node = simplify(node, 3);
+      path_.assume(goes_on, holds);
+      for (Node& node : nodes) node = path_.simplify(node, 3);
     };
-    const std::size_t length = trail_.size();
+    const std::size_t length = path_.length();
     under(false, exits.back().values);
-    forget_since(length);
+    path_.forget_since(length);
     under(true, carried);
     return true;
   }
@@ -364,7 +267,7 @@ class Unfolder {
   }
 
   Effect unroll(const ir::Instruction& loop) {
-    const std::size_t length = trail_.size();
+    const std::size_t length = path_.length();
     const Node count = read(loop.operands[0]);
     const bool has_count = count != graph_.constant(Value());
     const bool is_bounded = has_count && graph_.facts(count).range.is_bounded();
@@ -384,7 +287,7 @@ class Unfolder {
         break;
       }
     }
-    forget_since(length);
+    path_.forget_since(length);
     return join_exits(exits, last);
   }
 
@@ -392,7 +295,7 @@ class Unfolder {
   /// end.
   Effect go_through(const ir::Instruction& loop, Node list, const Elements& elements, Nodes carried,
                     Node step) {
-    const std::size_t length = trail_.size();
+    const std::size_t length = path_.length();
     std::vector<Exit> exits;
     for (const auto [guard, item] : elements) {
       cursors_.push_back({list, step, item});
@@ -406,7 +309,7 @@ class Unfolder {
       if (!pass_exit(round, exits, carried)) break;
       step = graph_.apply(Builtin::Add, {step, guard});
     }
-    forget_since(length);
+    path_.forget_since(length);
     for (Exit& exit : exits) exit.values.push_back(graph_.boolean(false));
     carried.push_back(fine_);
     return join_exits(exits, {fine_, carried});
@@ -420,8 +323,7 @@ class Unfolder {
   Node fine_;
   /// By id.
   Nodes nodes_;
-  std::vector<std::uint8_t> marks_;
-  std::vector<std::pair<Node, std::uint8_t>> trail_;
+  Path path_{graph_};
   std::vector<Cursor> cursors_;
   std::map<std::pair<Distribution, std::vector<ir::Id>>, std::uint32_t> face_tables_;
   std::optional<ir::Analysis> analysis_;
@@ -430,14 +332,6 @@ class Unfolder {
 };
 
 }  // namespace
-
-bool can_unfold(const ir::Program& program, const ir::Instruction& instruction) {
-  return !any_within(instruction, [&](const ir::Instruction& inner) {
-    using enum ir::Op;
-    if (inner.op == Draw) return !die_of(program, inner);
-    return inner.op != Apply && inner.op != Observe && inner.op != Fail && inner.op != If && inner.op != Loop;
-  });
-}
 
 Unfolded unfold(const ir::Program& program, const Part& part, const Unfolding& unfolding, Graph& graph) {
   return Unfolder(program, unfolding, graph).unfold(part);

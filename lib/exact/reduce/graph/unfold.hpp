@@ -3,6 +3,7 @@
 /// outputs.
 
 #include "exact/reduce/graph/algebra.hpp"
+#include "exact/reduce/graph/dice.hpp"
 #include "exact/reduce/part.hpp"
 
 namespace surely::exact::reduce {
@@ -26,11 +27,7 @@ struct Unfolded {
   bool relied_on_order = false;
 };
 
-/// Whether the instruction holds nothing but Apply, Observe, Fail, If, Loop, and draws of a few outcomes
-/// whose chances are constant and rational.
-bool can_unfold(const ir::Program& program, const ir::Instruction& instruction);
-
-/// Throws GaveUp if it grows too large or
+/// Each instruction passes can_unfold. Throws GaveUp if it grows too large or
 /// shuffles twice.
 Unfolded unfold(const ir::Program& program, const Part& part, const Unfolding& unfolding, Graph& graph);
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "exact/reduce/count/pools.hpp"
 #include "exact/reduce/graph/automaton.hpp"
 #include "exact/reduce/graph/chains.hpp"
 #include "exact/reduce/graph/exchangeable.hpp"
-#include "exact/reduce/pools.hpp"
 
 namespace surely::exact::reduce {
 namespace {

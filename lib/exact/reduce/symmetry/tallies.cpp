@@ -4,10 +4,11 @@
 
 #include <fmt/core.h>
 
-#include "exact/reduce/family.hpp"
 #include "exact/reduce/graph/exchangeable.hpp"
 #include "exact/reduce/graph/unfold.hpp"
 #include "exact/reduce/rewriting.hpp"
+#include "exact/reduce/symmetry/family.hpp"
+#include "exact/reduce/symmetry/flow.hpp"
 #include "ir/uses.hpp"
 
 namespace surely::exact::reduce {
@@ -154,15 +155,67 @@ class TallyChecker {
   std::int64_t first_ = 0;
 };
 
-/// The place of the first entry equal to one drawn from the first `count`.
-ir::Id first_like_a_drawn_entry(ir::Id entries, ir::Id count, ir::Builder& builder) {
-  const ir::Id last = builder.apply(Builtin::Subtract, {count, builder.integer(1)});
-  const ir::Id entry = builder.apply(
-      Builtin::Item, {entries, builder.draw(Distribution::Integer, {builder.integer(0), last})});
+/// The least number from which on all counts are alike to this reader of one, or 0 if it only passes it on.
+std::optional<std::int64_t> ceiling_of(const ir::Program& program, const ir::Instruction& read,
+                                       ir::Id count) {
+  using enum Builtin;
+  const ir::Id other = read.operands[read.operands[0] == count ? read.operands.size() - 1 : 0];
+  const Value* constant = program.constant(other);
+  const bool is_bound = constant != nullptr && constant->is_small() && constant->small() < INT32_MAX;
+  if (read.is(Truth)) return 1;
+  if (read.is(Add)) return is_bound && constant->small() >= 0 ? std::optional(0) : std::nullopt;
+  if (read.is(Greater) || read.is(Lesser) || read.is(Max) || read.is(Min) || read.is(Length) ||
+      read.is(Values))
+    return 0;
+  if (read.is(Item) || read.is(Slice))
+    return std::count(read.operands.begin() + 1, read.operands.end(), count) == 0 ? std::optional(0)
+                                                                                  : std::nullopt;
+  const bool is_first = read.operands[0] == count;
+  const bool compares = read.is(Equal) || read.is(NotEqual) || read.is(Less) || read.is(LessEqual) ||
+                        (is_first && (read.is(Contains) || read.is(Count)));
+  if (!is_bound || !compares) return {};
+  return constant->small() + (read.is(is_first ? Less : LessEqual) ? 0 : 1);
+}
+
+/// A number at which the family's counts may stop rising, as nothing tells larger ones from it.
+std::optional<std::int64_t> find_ceiling(const ir::Program& program, const Family& family) {
+  using enum Builtin;
+  if (ir::nested_kinds(ir::facts_of(*program.constant(family.start))).has(Kind::Bool)) return {};
+  const Flow flow(program);
+  const std::set<const ir::Instruction*> keyed(family.keyed.begin(), family.keyed.end());
+  std::set<ir::Id> counts;
+  std::int64_t ceiling = 1;
+  for (std::vector<ir::Id> pending(family.versions.begin(), family.versions.end()); !pending.empty();) {
+    const ir::Id id = pending.back();
+    pending.pop_back();
+    if (!counts.insert(id).second) continue;
+    if (flow[id].escapes) return {};
+    pending.insert(pending.end(), flow[id].targets.begin(), flow[id].targets.end());
+    for (const ir::Instruction* read : flow[id].readers) {
+      const bool is_passed_on = read->is(Item) || read->is(Get) || read->is(Add) || read->is(Greater) ||
+                                read->is(Lesser) || read->is(Max) || read->is(Min) || read->is(Values) ||
+                                read->is(Slice);
+      if (is_passed_on) pending.push_back(read->results[0]);
+      if (keyed.contains(read)) continue;
+      const auto own = ceiling_of(program, *read, id);
+      if (!own) return {};
+      ceiling = std::max(ceiling, *own);
+    }
+  }
+  return ceiling;
+}
+
+/// The place of the first entry that equals one drawn at random.
+ir::Id first_like_a_drawn_entry(ir::Id entries, ir::Builder& builder) {
+  const ir::Id frequencies = builder.apply(Builtin::ToCounter, {entries});
+  const ir::Id kind =
+      builder.draw(Distribution::Categorical, {builder.apply(Builtin::Values, {frequencies})});
+  const ir::Id entry = builder.apply(Builtin::Item, {builder.apply(Builtin::Keys, {frequencies}), kind});
   return builder.apply(Builtin::Index, {entries, entry});
 }
 
 void redraw(ir::Program& program, const Family& family) {
+  const std::optional<std::int64_t> ceiling = find_ceiling(program, family);
   const Value start = *program.constant(family.start);
   const Value first = family.key_at(program, 0);
   // For each key, the instruction that takes an offset to a draw, and the steps from there.
@@ -180,7 +233,7 @@ void redraw(ir::Program& program, const Family& family) {
           builder.apply(Builtin::Slice, {list, builder.constant(first),
                                          builder.integer(first.small() + family.size), builder.constant({})});
     }
-    return first_like_a_drawn_entry(list, builder.integer(family.size), builder);
+    return first_like_a_drawn_entry(list, builder);
   };
   // The keys of a dict come in order, so a new one is the next.
   const auto offset_in_dict = [&](ir::Id dict, ir::Builder& builder) {
@@ -188,7 +241,7 @@ void redraw(ir::Program& program, const Family& family) {
     const ir::Id chance = builder.apply(Builtin::Divide, {count, builder.integer(family.size)});
     ir::Block old;
     ir::Builder inner(program, old, builder.span);
-    const ir::Id offset = first_like_a_drawn_entry(inner.apply(Builtin::Values, {dict}), count, inner);
+    const ir::Id offset = first_like_a_drawn_entry(inner.apply(Builtin::Values, {dict}), inner);
     old.yields = {offset};
     return builder.branch(builder.draw(Distribution::Flip, {chance}), std::move(old), {.yields = {count}})[0];
   };
@@ -199,7 +252,13 @@ void redraw(ir::Program& program, const Family& family) {
                                                                : offset_in_dict(base, builder));
     for (ir::Instruction& step : recipes[number]) block.instructions.push_back(std::move(step));
   };
-  redraw_keys(program, family, make_key, [](ir::Instruction&, ir::Builder&) {});
+  const auto saturate = [&](ir::Instruction& instruction, ir::Builder& builder) {
+    if (!ceiling || !instruction.is(Builtin::SetItem) || !family.versions.contains(instruction.results[0]))
+      return;
+    instruction.operands[2] =
+        builder.apply(Builtin::Lesser, {instruction.operands[2], builder.integer(*ceiling)});
+  };
+  redraw_keys(program, family, make_key, saturate);
 }
 
 }  // namespace

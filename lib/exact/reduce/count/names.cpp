@@ -1,7 +1,7 @@
 /// Symmetry, for dice whose faces are mere names. Once k different faces have come up, they may as well be
 /// the first k, and all the others lead the same way as the next: a restricted growth string.
 
-#include "exact/reduce/names.hpp"
+#include "exact/reduce/count/names.hpp"
 
 #include <algorithm>
 #include <set>

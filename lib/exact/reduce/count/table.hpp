@@ -1,8 +1,8 @@
 #pragma once
 /// The outcomes of a part of a program, counted by whichever method fits, as a table to draw from.
 
+#include "exact/reduce/count/outcomes.hpp"
 #include "exact/reduce/graph/graph.hpp"
-#include "exact/reduce/outcomes.hpp"
 #include "exact/reduce/part.hpp"
 #include "exact/solve.hpp"
 

@@ -1,4 +1,4 @@
-#include "exact/reduce/outcomes.hpp"
+#include "exact/reduce/count/outcomes.hpp"
 
 namespace surely::exact::reduce {
 

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <map>
 
-#include "exact/reduce/family.hpp"
 #include "exact/reduce/rewriting.hpp"
+#include "exact/reduce/symmetry/family.hpp"
 #include "ir/facts.hpp"
 #include "ir/prepare.hpp"
 #include "ir/substitution.hpp"

@@ -2,7 +2,7 @@
 /// the sum of the covariances of the pairs. Each term is solved under all the observations, but with no other
 /// term's draws; terms that differ only in which draws they read are solved once.
 
-#include "exact/reduce/linearity.hpp"
+#include "exact/reduce/sums/linearity.hpp"
 
 #include <fmt/core.h>
 
@@ -10,14 +10,11 @@
 #include <set>
 
 #include "exact/reduce/part.hpp"
-#include "exact/reduce/sums.hpp"
+#include "exact/reduce/sums/repeated_sum.hpp"
 #include "ir/effects.hpp"
 
 namespace surely::exact::reduce {
 namespace {
-
-/// About the least that it costs to solve a term, for each instruction.
-constexpr double work_per_instruction = 2000;
 
 /// A constant, and a multiple of each of some variables.
 struct LinearForm {
@@ -134,9 +131,16 @@ class Splitter {
       sizes += static_cast<double>(places_for({id}).size());
       ++samples;
     }
-    const double pieces =
-        static_cast<double>(terms) * (is_mean() || are_apart() ? 1 : forms_[1].terms.size());
-    return pieces * sizes / std::max(samples, 1.0) / outline_.size();
+    return count_pieces() * sizes / std::max(samples, 1.0) / outline_.size();
+  }
+
+  /// What all the pieces would cost, going by the middle one.
+  double estimate_work(Budget& budget) const {
+    const ir::Id middle = std::next(forms_[0].terms.begin(), std::ssize(forms_[0].terms) / 2)->first;
+    const std::uint64_t before = budget.left();
+    Budget share = budget.share(std::min(0.1, 1 / count_pieces()));
+    solver_(like_query(excerpt(program_, part_for(std::vector(forms_.size(), middle)))), share);
+    return count_pieces() * static_cast<double>(before - budget.left());
   }
 
   /// Throws GaveUp.
@@ -169,6 +173,17 @@ class Splitter {
   };
 
   bool is_mean() const { return query_.statistic == ir::Statistic::Mean; }
+
+  double count_pieces() const {
+    return static_cast<double>(forms_[0].terms.size() *
+                               (is_mean() || are_apart() ? 1 : forms_[1].terms.size()));
+  }
+
+  Part part_for(std::vector<ir::Id> outputs) const {
+    const Places places = places_for(outputs);
+    if (query_.grouped) outputs.push_back(program_.body.yields.back());
+    return outline_.part(places, std::move(outputs));
+  }
 
   void add_definition(ir::Id id, Places& places) const {
     if (const auto place = outline_.definition(id)) places.push_back(*place);
@@ -248,9 +263,7 @@ class Splitter {
   }
 
   void add_piece(std::vector<ir::Id> outputs, const Rational& multiple, Budget& budget) {
-    const Places places = places_for(outputs);
-    if (query_.grouped) outputs.push_back(program_.body.yields.back());
-    Part part = outline_.part(places, std::move(outputs));
+    Part part = part_for(std::move(outputs));
     std::u32string key = fingerprint(program_, part);
     budget.spend(1000 + 40 * key.size());
     const auto [found, is_new] = numbers_.try_emplace(std::move(key), pieces_.size());
@@ -311,12 +324,9 @@ Solution solve_by_terms(const ir::Query& query, const Solver& solver, Budget& bu
   if (!splitter.is_sum()) return solver(query, budget);
   // Terms that share much of their work may be cheaper together: try that for as long as the terms would
   // take.
-  const double overlap = splitter.overlap();
-  if (overlap > 4 || splitter.is_mostly_shared()) {
-    const double work =
-        overlap * work_per_instruction * static_cast<double>(query.program.body.instructions.size());
-    const double fraction = work / static_cast<double>(budget.left() + 1);
-    Budget share = budget.share(splitter.is_mostly_shared() ? 0.4 : std::min(0.4, fraction));
+  if (splitter.is_mostly_shared() || splitter.overlap() > 4) {
+    const double work = splitter.is_mostly_shared() ? 1e18 : splitter.estimate_work(budget);
+    Budget share = budget.share(std::min(0.4, work / static_cast<double>(budget.left() + 1)));
     if (Solution whole = solver(query, share); is_settled(whole)) return whole;
   }
   try {

@@ -2,14 +2,14 @@
 /// or an `any` over all the dice is a function of how many show each face. So those numbers become the
 /// sources, and are drawn one after another from what is left: a multinomial, or for cards a hypergeometric.
 
-#include "exact/reduce/counts.hpp"
+#include "exact/reduce/count/counts.hpp"
 
 #include <algorithm>
 #include <set>
 
+#include "exact/reduce/count/ways.hpp"
 #include "exact/reduce/graph/automaton.hpp"
 #include "exact/reduce/graph/chains.hpp"
-#include "exact/reduce/ways.hpp"
 
 namespace surely::exact::reduce {
 namespace {
@@ -49,7 +49,10 @@ class Recounter {
     std::set<std::uint32_t> tables;
     bool has_tally = false;
     for (const Node node : cone_) {
-      if (graph_[node].is(Builtin::Sorted) || graph_[node].is(Builtin::ToSet)) return false;
+      const Cell& cell = graph_[node];
+      if ((cell.is(Builtin::Sorted) || cell.is(Builtin::ToSet)) &&
+          shared_table(graph_, graph_[cell.operands[0]].operands))
+        return false;
       has_tally = has_tally || is_count(graph_, node);
       if (graph_[node].form != Form::Lookup) continue;
       sources_.insert(graph_[node].source);
@@ -87,7 +90,11 @@ class Recounter {
       if (!rebuilt_[operand]) return {};
       operands.push_back(*rebuilt_[operand]);
     }
-    return graph_.remake(node, std::move(operands));
+    if (!cell.is(Builtin::Sorted) || graph_.is_fallible(node) || !graph_[operands[0]].is(Builtin::MakeList))
+      return graph_.remake(node, std::move(operands));
+    Elements elements;
+    for (const Node item : graph_[operands[0]].operands) elements.push_back({graph_.boolean(true), item});
+    return sort_in_steps(graph_, elements, operands[1]);
   }
 
   /// Whether these are the pool's sources, once each.

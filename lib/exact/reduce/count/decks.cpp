@@ -9,71 +9,18 @@
 /// looks at might as well stay in the deck, so the row goes that way with no card dealt, and each exception
 /// is added where it leads and subtracted where it does not. That is inclusion and exclusion.
 
-#include "exact/reduce/decks.hpp"
+#include "exact/reduce/count/decks.hpp"
 
 #include <algorithm>
 #include <numeric>
 
+#include "exact/reduce/count/partitions.hpp"
 #include "exact/reduce/graph/automaton.hpp"
 
 namespace surely::exact::reduce {
 namespace {
 
-/// A label for each card.
-using Labels = std::u16string;
 constexpr char16_t no_label = 0xFFFF;
-
-/// Ways to sort the cards into kinds, each stored once. Number 0 has one kind.
-class Partitions {
- public:
-  struct Partition {
-    Labels kind_of;
-    /// By kind: how many cards, and one of them.
-    std::vector<int> sizes;
-    std::vector<std::uint16_t> samples;
-  };
-
-  Partitions(std::size_t cards, Budget& budget) : budget_(budget) { add(Labels(cards, 0)); }
-
-  const Partition& operator[](std::uint32_t number) const { return partitions_[number]; }
-
-  std::uint32_t add(const Labels& labels) { return common_refinement(labels, labels); }
-
-  std::uint32_t meet(std::uint32_t a, std::uint32_t b) {
-    if (a == b || b == 0) return a;
-    const auto [found, is_new] = meets_.try_emplace(std::uint64_t{a} << 32 | b);
-    if (is_new) found->second = common_refinement(partitions_[a].kind_of, partitions_[b].kind_of);
-    return found->second;
-  }
-
- private:
-  std::uint32_t common_refinement(const Labels& a, const Labels& b) {
-    budget_.spend(200 + 15 * a.size());
-    Partition partition{Labels(a.size(), 0)};
-    Numbering kinds;
-    for (std::size_t card = 0; card < a.size(); ++card) {
-      const std::uint32_t kind =
-          kinds.find_or_add(mix(a[card], std::size_t{b[card]} << 16), [&](std::uint32_t other) {
-            return a[partition.samples[other]] == a[card] && b[partition.samples[other]] == b[card];
-          });
-      if (kind == partition.sizes.size()) {
-        partition.sizes.push_back(0);
-        partition.samples.push_back(card);
-      }
-      ++partition.sizes[kind];
-      partition.kind_of[card] = kind;
-    }
-    const auto [found, is_new] = numbers_.try_emplace(partition.kind_of, partitions_.size());
-    if (is_new) partitions_.push_back(std::move(partition));
-    budget_.require_memory(10 * a.size() * partitions_.size());
-    return found->second;
-  }
-
-  Budget& budget_;
-  std::deque<Partition> partitions_;
-  std::unordered_map<Labels, std::uint32_t> numbers_;
-  std::unordered_map<std::uint64_t, std::uint32_t> meets_;
-};
 
 class Dealer {
  public:
@@ -328,7 +275,8 @@ class Dealer {
 
   void hold(std::uint64_t bytes) {
     bytes_ += bytes;
-    budget_.require_memory(bytes_);
+    budget_.spend(bytes);
+    graph_.hold(bytes_);
   }
 
   Graph& graph_;

@@ -1,4 +1,4 @@
-#include "exact/reduce/polynomial.hpp"
+#include "exact/reduce/sums/polynomial.hpp"
 
 #include <flint/fmpz_poly.h>
 

@@ -1,8 +1,9 @@
-#include "exact/reduce/family.hpp"
+#include "exact/reduce/symmetry/family.hpp"
 
 #include <algorithm>
 #include <map>
 
+#include "exact/reduce/symmetry/flow.hpp"
 #include "ir/uses.hpp"
 
 namespace surely::exact::reduce {
@@ -17,12 +18,9 @@ class FamilyFinder {
  public:
   explicit FamilyFinder(const ir::Program& program)
       : program_(program),
+        flow_(program),
         definitions_(ir::find_definitions(program)),
-        uses_(ir::count_uses(program)),
-        variables_(program.size()) {
-    survey(program.body, nullptr);
-    for (const ir::Id output : program.body.yields) variables_[index(output)].escapes = true;
-  }
+        uses_(ir::count_uses(program)) {}
 
   std::vector<Family> find() {
     std::vector<Family> families;
@@ -38,92 +36,6 @@ class FamilyFinder {
   }
 
  private:
-  struct Variable {
-    /// Those whose value it may take, as it is or changed at a key, and the other way about.
-    std::vector<ir::Id> sources;
-    std::vector<ir::Id> targets;
-    std::vector<const ir::Instruction*> readers;
-    /// The innermost block around its definition that may run more than once.
-    const ir::Block* loop = nullptr;
-    /// The loop that carries it, if it is a parameter; and the `loop` of the place where it is handed to one.
-    const ir::Instruction* carrier = nullptr;
-    const ir::Block* passed_in = nullptr;
-    std::uint32_t rank = 0;
-    /// Whether anything else reads it.
-    bool escapes = false;
-    /// Of the result of a Remove.
-    bool is_guarded = false;
-  };
-
-  Variable& at(ir::Id id) { return variables_[index(id)]; }
-
-  void link(ir::Id source, ir::Id target) {
-    at(target).sources.push_back(source);
-    at(source).targets.push_back(target);
-  }
-
-  void define(std::span<const ir::Id> ids, const ir::Block* loop) {
-    for (const ir::Id id : ids) {
-      at(id).loop = loop;
-      at(id).rank = ++rank_;
-    }
-  }
-
-  void survey(const ir::Block& block, const ir::Block* loop) {
-    define(block.parameters, loop);
-    for (const ir::Instruction& instruction : block.instructions) {
-      for (const ir::Block& inner : instruction.blocks) {
-        const bool is_branch = instruction.op == ir::Op::If;
-        if (is_branch) conditions_.emplace_back(instruction.operands[0], &inner == instruction.blocks.data());
-        survey(inner, is_branch ? loop : &inner);
-        if (is_branch) conditions_.pop_back();
-      }
-      define(instruction.results, loop);
-      survey_flow(instruction);
-    }
-  }
-
-  void survey_flow(const ir::Instruction& instruction) {
-    const std::vector<ir::Id>& operands = instruction.operands;
-    const std::vector<ir::Id>& results = instruction.results;
-    if (instruction.op == ir::Op::If) {
-      for (const ir::Block& arm : instruction.blocks) {
-        for (std::size_t i = 0; i < results.size(); ++i) link(arm.yields[i], results[i]);
-      }
-    } else if (instruction.op == ir::Op::Loop) {
-      const ir::Block& body = instruction.blocks[0];
-      for (std::size_t i = 1; i < operands.size(); ++i) {
-        link(operands[i], body.parameters[i]);
-        link(body.yields[i], body.parameters[i]);
-        link(body.parameters[i], results[i - 1]);
-        at(body.parameters[i]).carrier = &instruction;
-        at(operands[i]).passed_in = at(results[0]).loop;
-        at(body.yields[i]).passed_in = &body;
-      }
-    } else if (instruction.is(Builtin::Select) || instruction.is(Builtin::Copy)) {
-      for (std::size_t i = operands.size() / 2; i < operands.size(); ++i) link(operands[i], results[0]);
-    } else if (instruction.op == ir::Op::Apply) {
-      if (is_update(instruction)) link(operands[0], results[0]);
-      if (instruction.is(Builtin::Remove)) at(results[0]).is_guarded = is_known_present(operands);
-      for (const ir::Id operand : operands) at(operand).readers.push_back(&instruction);
-    } else {
-      for (const ir::Id operand : operands) at(operand).escapes = true;
-      for (const ir::Block& inner : instruction.blocks) {
-        for (const ir::Id yield : inner.yields) at(yield).escapes = true;
-      }
-    }
-  }
-
-  bool is_known_present(const std::vector<ir::Id>& operands) const {
-    return std::any_of(conditions_.begin(), conditions_.end(), [&](std::pair<ir::Id, bool> condition) {
-      const ir::Instruction* test = definitions_[index(condition.first)];
-      const bool is_negated = test != nullptr && test->is(Builtin::Not);
-      if (is_negated) test = definitions_[index(test->operands[0])];
-      return test != nullptr && condition.second != is_negated && test->is(Builtin::Contains) &&
-             test->operands == operands;
-    });
-  }
-
   /// Finds all the versions, and what reads them. False if one comes from elsewhere or goes elsewhere.
   bool gather(ir::Id first, Family& family) {
     std::set<ir::Id> starts;
@@ -134,9 +46,9 @@ class FamilyFinder {
       if (program_.constant(id) != nullptr) {
         starts.insert(id);
       } else if (family.versions.insert(id).second) {
-        is_whole = is_whole && !at(id).escapes && !at(id).sources.empty();
-        pending.insert(pending.end(), at(id).sources.begin(), at(id).sources.end());
-        pending.insert(pending.end(), at(id).targets.begin(), at(id).targets.end());
+        is_whole = is_whole && !flow_[id].escapes && !flow_[id].sources.empty();
+        pending.insert(pending.end(), flow_[id].sources.begin(), flow_[id].sources.end());
+        pending.insert(pending.end(), flow_[id].targets.begin(), flow_[id].targets.end());
       }
     }
     if (!is_whole || starts.size() != 1) return false;
@@ -145,10 +57,11 @@ class FamilyFinder {
     for (const ir::Id version : family.versions) {
       const ir::Instruction* maker = definitions_[index(version)];
       if (maker != nullptr && is_update(*maker)) keys.insert(maker->operands[1]);
-      for (const ir::Instruction* reader : at(version).readers) {
-        const bool has_key = is_keyed(*reader) &&
-                             (trace_key(reader->operands[1]) ||
-                              (reader->is(Builtin::Contains) && at(reader->operands[1]).carrier != nullptr));
+      for (const ir::Instruction* reader : flow_[version].readers) {
+        const bool has_key =
+            is_keyed(*reader) &&
+            (trace_key(reader->operands[1]) ||
+             (reader->is(Builtin::Contains) && flow_[reader->operands[1]].carrier != nullptr));
         if (!has_key && !is_update(*reader)) family.readers.push_back(reader);
         if (has_key) keys.insert(reader->operands[1]);
         if ((has_key || is_update(*reader)) &&
@@ -157,12 +70,12 @@ class FamilyFinder {
       }
     }
     return std::all_of(keys.begin(), keys.end(), [&](ir::Id key) {
-      if (at(key).carrier != nullptr) return add_carried_key(key, family);
+      if (flow_[key].carrier != nullptr) return add_carried_key(key, family);
       // A key that is handed to a loop is added with the one that it becomes.
-      const std::vector<ir::Id>& targets = at(key).targets;
+      const std::vector<ir::Id>& targets = flow_[key].targets;
       return targets.empty()
                  ? add_key(key, family)
-                 : targets.size() == 1 && keys.contains(targets[0]) && at(targets[0]).carrier != nullptr;
+                 : targets.size() == 1 && keys.contains(targets[0]) && flow_[targets[0]].carrier != nullptr;
     });
   }
 
@@ -192,12 +105,13 @@ class FamilyFinder {
 
   /// If a loop carries the key, adds the keys that flow into it, each paired with the version beside it.
   bool add_carried_key(ir::Id id, Family& family) {
-    const ir::Instruction* loop = at(id).carrier;
-    if (loop == nullptr || at(id).readers.empty() || at(id).readers.size() != uses_[index(id)]) return false;
+    const ir::Instruction* loop = flow_[id].carrier;
+    if (loop == nullptr || flow_[id].readers.empty() || flow_[id].readers.size() != uses_[index(id)])
+      return false;
     const ir::Block& body = loop->blocks[0];
-    const ir::Id base = at(id).readers.front()->operands[0];
+    const ir::Id base = flow_[id].readers.front()->operands[0];
     const std::size_t place = ir::place_of(id, body.parameters);
-    if (at(base).carrier != loop || uses_[index(loop->results[place - 1])] != 0 ||
+    if (flow_[base].carrier != loop || uses_[index(loop->results[place - 1])] != 0 ||
         !add_uses(id, base, &body, family))
       return false;
     family.carried_keys[id] = base;
@@ -209,12 +123,12 @@ class FamilyFinder {
   /// `partner` is the version that a loop takes along with the key, if one does.
   bool add_key(ir::Id id, Family& family, std::optional<ir::Id> partner = {}) {
     auto key = trace_key(id);
-    if (!key || at(id).readers.size() + (partner ? 1 : 0) != uses_[index(id)]) return false;
-    const Variable& drawn = at(key->draw->results[0]);
+    if (!key || flow_[id].readers.size() + (partner ? 1 : 0) != uses_[index(id)]) return false;
+    const Flow::Variable& drawn = flow_[key->draw->results[0]];
     key->span = key->draw->span;
-    key->base = at(id).readers.empty() ? *partner : at(id).readers.front()->operands[0];
-    key->known_after = at(key->base).rank > drawn.rank ? key->base : key->draw->results[0];
-    if (partner && (!comes_of(*partner, key->base, id, 8) || at(id).passed_in != drawn.loop)) {
+    key->base = flow_[id].readers.empty() ? *partner : flow_[id].readers.front()->operands[0];
+    key->known_after = flow_[key->base].rank > drawn.rank ? key->base : key->draw->results[0];
+    if (partner && (!comes_of(*partner, key->base, id, 8) || flow_[id].passed_in != drawn.loop)) {
       return false;
     }
     family.keys.push_back(*key);
@@ -222,18 +136,18 @@ class FamilyFinder {
   }
 
   bool add_uses(ir::Id key, ir::Id base, const ir::Block* loop, Family& family) {
-    for (const ir::Instruction* reader : at(key).readers) {
+    for (const ir::Instruction* reader : flow_[key].readers) {
       const std::vector<ir::Id>& operands = reader->operands;
       const bool is_own = is_update(*reader)
                               ? family.versions.contains(reader->results[0])
                               : operands[0] == family.start || family.versions.contains(operands[0]);
       if (!is_keyed(*reader) || !is_own || operands[1] != key ||
-          std::count(operands.begin(), operands.end(), key) != 1 || at(reader->results[0]).loop != loop ||
+          std::count(operands.begin(), operands.end(), key) != 1 || flow_[reader->results[0]].loop != loop ||
           !comes_of(operands[0], base, key, 8)) {
         return false;
       }
       family.keyed.push_back(reader);
-      if (reader->is(Builtin::Remove) && !at(reader->results[0]).is_guarded) family.removes_safely = false;
+      if (reader->is(Builtin::Remove) && !flow_[reader->results[0]].is_guarded) family.removes_safely = false;
     }
     return true;
   }
@@ -244,7 +158,7 @@ class FamilyFinder {
     const ir::Instruction* maker = definitions_[index(version)];
     if (depth == 0 || maker == nullptr || maker->op == ir::Op::Loop) return false;
     if (is_update(*maker) && maker->operands[1] != key) return false;
-    return std::all_of(at(version).sources.begin(), at(version).sources.end(),
+    return std::all_of(flow_[version].sources.begin(), flow_[version].sources.end(),
                        [&](ir::Id source) { return comes_of(source, base, key, depth - 1); });
   }
 
@@ -285,11 +199,9 @@ class FamilyFinder {
   }
 
   const ir::Program& program_;
+  Flow flow_;
   std::vector<const ir::Instruction*> definitions_;
   std::vector<std::uint32_t> uses_;
-  std::vector<Variable> variables_;
-  std::vector<std::pair<ir::Id, bool>> conditions_;
-  std::uint32_t rank_ = 0;
 };
 
 }  // namespace
@@ -336,12 +248,6 @@ void redraw_keys(ir::Program& program, const Family& family,
     }
   };
   rebuild(program.body);
-}
-
-bool is_update(const ir::Instruction& instruction) {
-  using enum Builtin;
-  return instruction.is(AddTo) || instruction.is(Discard) || instruction.is(Remove) ||
-         instruction.is(Append) || instruction.is(SetItem);
 }
 
 std::vector<Family> find_families(const ir::Program& program) {

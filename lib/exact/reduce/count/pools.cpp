@@ -5,13 +5,13 @@
 /// When the faces are also only compared with each other, go through the groups of equal dice instead, in
 /// order of first appearance, and ask how large each is. The number of faces then costs nothing.
 
-#include "exact/reduce/pools.hpp"
+#include "exact/reduce/count/pools.hpp"
 
 #include <algorithm>
 #include <array>
 
+#include "exact/reduce/count/ways.hpp"
 #include "exact/reduce/graph/automaton.hpp"
-#include "exact/reduce/ways.hpp"
 
 namespace surely::exact::reduce {
 namespace {

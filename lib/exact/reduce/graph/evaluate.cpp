@@ -1,8 +1,22 @@
-#include "exact/reduce/graph/interpret.hpp"
+/// Works out a graph's operations on known values.
+
+#include "exact/reduce/graph/graph.hpp"
 
 namespace surely::exact::reduce {
 namespace {
 
+constexpr std::uint64_t work_per_operation = 25;
+constexpr std::uint64_t work_per_throw = 3000;
+
+std::uint64_t work_to_make(const Value& value) {
+  if (value.is_small()) return work_per_operation;
+  if (value.is(Kind::Int)) return 4 * work_per_operation + value.to_integer().bits() / 8;
+  if (value.is(Kind::Str)) return 4 * work_per_operation + value.text().size();
+  const bool has_items = value.kind() >= Kind::Tuple && value.kind() <= Kind::Counter;
+  return work_per_operation * (4 + (has_items ? value.items().size() : 0));
+}
+
+/// Runs a loop that holds only Apply, If, Loop and Fail. Throws LimitError if it runs long.
 struct Interpreter {
   static constexpr std::uint64_t work_per_instruction = 60;
 
@@ -69,13 +83,47 @@ struct Interpreter {
 
 }  // namespace
 
-std::vector<Value> interpret(const ir::Program& program, const ir::Instruction& instruction,
-                             std::vector<Value>& variables, Budget& budget) {
-  Interpreter interpreter{program, variables, budget};
-  interpreter.run(instruction);
-  std::vector<Value> results;
-  for (const ir::Id result : instruction.results) results.push_back(interpreter.read(result));
-  return results;
+Value Graph::compute(const Operation& operation, std::span<Value> operands) {
+  if (operation.form == Form::Check) {
+    if (!is_fault(operands[0])) return Value::boolean(true);
+    Fault placed = fault(operands[0]);
+    if (!placed.span) placed.span = spans_[operation.detail];
+    return add_fault(placed);
+  }
+  if (!operation.is_lazy()) return compute_strictly(operation, operands);
+  if (is_fault(operands[0])) return operands[0];
+  if (operation.is(Builtin::And) || operation.is(Builtin::Or)) {
+    return operands[truth(operands[0]) == operation.is(Builtin::Or) ? 0 : 1];
+  }
+  return std::move(operands[operation.form == Form::Then || truth(operands[0]) ? 1 : 2]);
+}
+
+Value Graph::compute_strictly(const Operation& operation, std::span<Value> operands) {
+  for (const Value& operand : operands) {
+    if (is_fault(operand)) return operand;
+  }
+  try {
+    if (operation.form == Form::Apply) {
+      Value result = surely::apply(operation.builtin, operands);
+      budget_.spend(work_to_make(result));
+      return result;
+    }
+    const Loop& loop = loops_[operation.detail];
+    variables_.resize(program_.size());
+    for (std::size_t i = 0; i < operands.size(); ++i) variables_[index(loop.inputs[i])] = operands[i];
+    Interpreter{program_, variables_, budget_}.run(*loop.instruction);
+    std::vector<Value> results;
+    for (const ir::Id result : loop.instruction->results) results.push_back(variables_[index(result)]);
+    return Value::tuple(std::move(results));
+  } catch (const LimitError&) {
+    budget_.spend(work_per_throw);
+  } catch (const CannotKeepSymbol&) {
+    budget_.spend(work_per_throw);
+  } catch (const ModelError& error) {
+    budget_.spend(work_per_throw);
+    return add_fault({Fault::Cause::Mistake, error.what(), error.span()});
+  }
+  return add_fault({Fault::Cause::Unknown});
 }
 
 }  // namespace surely::exact::reduce

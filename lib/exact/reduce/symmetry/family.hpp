@@ -57,7 +57,4 @@ void redraw_keys(ir::Program& program, const Family& family,
                  const std::function<void(std::size_t, ir::Block&)>& make_key,
                  const std::function<void(ir::Instruction&, ir::Builder&)>& convert);
 
-/// Whether the operation gives a changed copy of its first operand.
-bool is_update(const ir::Instruction& instruction);
-
 }  // namespace surely::exact::reduce

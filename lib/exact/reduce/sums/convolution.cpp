@@ -4,11 +4,11 @@
 
 #include <fmt/core.h>
 
-#include "exact/reduce/decks.hpp"
+#include "exact/reduce/count/decks.hpp"
 #include "exact/reduce/graph/unfold.hpp"
-#include "exact/reduce/polynomial.hpp"
 #include "exact/reduce/rewriting.hpp"
-#include "exact/reduce/sums.hpp"
+#include "exact/reduce/sums/polynomial.hpp"
+#include "exact/reduce/sums/repeated_sum.hpp"
 #include "ir/builder.hpp"
 #include "ir/effects.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "exact/reduce/count/outcomes.hpp"
 #include "exact/reduce/graph/graph.hpp"
-#include "exact/reduce/outcomes.hpp"
 
 namespace surely::exact::reduce {
 

@@ -1,4 +1,4 @@
-#include "exact/reduce/sums.hpp"
+#include "exact/reduce/sums/repeated_sum.hpp"
 
 #include <unordered_set>
 

@@ -1,11 +1,11 @@
-#include "exact/reduce/table.hpp"
+#include "exact/reduce/count/table.hpp"
 
 #include <fmt/core.h>
 
-#include "exact/reduce/counts.hpp"
-#include "exact/reduce/decks.hpp"
-#include "exact/reduce/names.hpp"
-#include "exact/reduce/pools.hpp"
+#include "exact/reduce/count/counts.hpp"
+#include "exact/reduce/count/decks.hpp"
+#include "exact/reduce/count/names.hpp"
+#include "exact/reduce/count/pools.hpp"
 
 namespace surely::exact::reduce {
 namespace {
@@ -104,6 +104,11 @@ std::optional<Table> count_within(const ir::Program& program, const Part& part, 
     if (const auto pool = find_pool(graph, root))
       return count_arranged(program, part, *pool, detail, options, budget);
   }
+  // A tally forgets the order of the draws, which names would keep.
+  const auto tallies = [](const ir::Instruction* instruction) {
+    return any_within(*instruction, [](const ir::Instruction& inner) { return inner.is(Builtin::SetItem); });
+  };
+  if (std::any_of(part.instructions.begin(), part.instructions.end(), tallies)) return {};
   const auto outcomes =
       options.uses(Reduction::Symmetry) ? count_by_first_appearance(graph, root) : std::nullopt;
   if (!outcomes) return {};
@@ -139,7 +144,7 @@ Deal deal_part(const ir::Program& program, const Part& part, std::size_t cards, 
       return {.is_too_large = root.has_value()};
     }
     const auto fault = worst_fault(graph, outcomes);
-    if (fault && fault->cause == Fault::Cause::Mistake) return {.mistake = fault};
+    if (fault && fault->cause == Fault::Cause::Mistake && fault->span) return {.mistake = fault};
     if (fault && fault->cause == Fault::Cause::TooLong && rounds <= cards) continue;
     return {tabulate(
         graph, outcomes, part, detail,

@@ -1,0 +1,97 @@
+#include "exact/reduce/graph/algebra.hpp"
+
+#include <algorithm>
+
+namespace surely::exact::reduce {
+
+Node Algebra::apply(Builtin builtin, Nodes operands) {
+  for (Node& operand : operands) {
+    const bool is_open_chain = graph_[operand].is(builtin) || builtin == Builtin::SetItem;
+    if (!is_open_chain) operand = finish(operand);
+  }
+  const auto is_scalar = [&](Node node) { return graph_.facts(node).kinds.within(ir::number_kinds); };
+  const bool is_link = builtin == Builtin::Add || builtin == Builtin::Multiply ||
+                       builtin == Builtin::Greater || builtin == Builtin::Lesser || builtin == Builtin::And ||
+                       builtin == Builtin::Or;
+  if (is_link && std::all_of(operands.begin(), operands.end(), is_scalar))
+    return graph_.apply(builtin, operands);
+  Cell call{{Form::Apply, builtin}, operands};
+  if (const auto found = done_.find(call); found != done_.end()) return found->second;
+  graph_.budget().spend(200);
+  const Node result = rewrite(builtin, operands);
+  done_.emplace(std::move(call), result);
+  return result;
+}
+
+Node Algebra::rewrite(Builtin builtin, const Nodes& operands) {
+  if (operands.empty() || builtin == Builtin::Select || builtin == Builtin::MakeList ||
+      builtin == Builtin::MakeTuple) {
+    return graph_.apply(builtin, operands);
+  }
+  if (builtin == Builtin::NotEqual) return graph_.negation(apply(Builtin::Equal, operands));
+  if (builtin == Builtin::Equal) {
+    if (const auto pair = places(operands)) return same_key((*pair)[0], (*pair)[1]);
+  }
+  if (const auto found = builtin == Builtin::Remove ? remove_extreme(operands) : std::nullopt) return *found;
+  if (const auto found = compare_extreme(builtin, operands)) return *found;
+  if (const auto found = read_choice(builtin, operands)) return *found;
+  if (const auto found = meet_constant_set(builtin, operands)) return *found;
+  if (const auto found = gather_bag(builtin, operands)) return *found;
+  if (const auto found = read_counts(builtin, operands)) return *found;
+  if (const auto found = rearrange(builtin, operands)) return *found;
+  if (const auto found = compare_lists(builtin, operands)) return *found;
+  const bool searches_constant = builtin == Builtin::Contains && graph_.value(operands[0]) != nullptr;
+  if (graph_.is_spelt_out(operands[0]) && !searches_constant) {
+    if (const auto list = elements(operands[0])) {
+      if (const auto found = fold(builtin, operands, *list)) return *found;
+    }
+  }
+  if (const auto found = split(builtin, operands)) return *found;
+  return graph_.apply(builtin, operands);
+}
+
+/// `max(a, b) >= 3` is `a >= 3 or b >= 3`, which may be settled long before the largest is known.
+Algebra::Rewritten Algebra::compare_extreme(Builtin builtin, const Nodes& operands) {
+  if (builtin != Builtin::Less && builtin != Builtin::LessEqual && builtin != Builtin::Equal) return {};
+  const std::size_t side = graph_.value(operands[0]) != nullptr ? 1 : 0;
+  const Cell& cell = graph_[operands[side]];
+  if (graph_.value(operands[1 - side]) == nullptr ||
+      !(cell.is(Builtin::Greater) || cell.is(Builtin::Lesser))) {
+    return {};
+  }
+  for (const Node node : {cell.operands[0], cell.operands[1], operands[1 - side]}) {
+    if (!graph_.facts(node).kinds.within(ir::rational_kinds)) return {};
+  }
+  if (builtin == Builtin::Equal) {
+    const Node at_most = apply(Builtin::LessEqual, operands);
+    return graph_.both(at_most, apply(Builtin::LessEqual, {operands[1], operands[0]}));
+  }
+  Nodes tests;
+  for (const Node part : cell.operands) {
+    Nodes pair = operands;
+    pair[side] = part;
+    tests.push_back(apply(builtin, pair));
+  }
+  return graph_.apply(cell.is(Builtin::Greater) == (side == 1) ? Builtin::Or : Builtin::And, tests);
+}
+
+/// What is worked out from a constant and a choice of constants is settled by the conditions alone.
+Algebra::Rewritten Algebra::read_choice(Builtin builtin, const Nodes& operands) {
+  if (operands.size() != 2 || graph_.is_spelt_out(operands[0]) || graph_.is_spelt_out(operands[1])) return {};
+  const auto is_constant = [&](Node node) { return graph_.value(node) != nullptr; };
+  const std::size_t side = is_constant(operands[0]) ? 1 : 0;
+  const Cell& cell = graph_[operands[side]];
+  if (!is_constant(operands[1 - side]) || !cell.is(Builtin::Select)) return {};
+  if (!is_constant(cell.operands[1]) && !is_constant(cell.operands[2])) return {};
+  if (!graph_.facts(operands[side]).kinds.within(ir::number_kinds | ir::Kinds{Kind::None, Kind::Str}))
+    return {};
+  const auto taking = [&](std::size_t branch) {
+    Nodes pair = operands;
+    pair[side] = cell.operands[branch];
+    return apply(builtin, pair);
+  };
+  const Node yes = taking(1);
+  return graph_.select(cell.operands[0], yes, taking(2));
+}
+
+}  // namespace surely::exact::reduce

@@ -1,0 +1,96 @@
+#include "exact/reduce/graph/expression.hpp"
+
+#include <algorithm>
+
+namespace surely::exact::reduce {
+
+bool is_leaf(const Operation& cell) {
+  return cell.form == Form::Constant || cell.form == Form::Hole || cell.form == Form::Lookup;
+}
+
+std::size_t count_conditions(const Operation& cell) {
+  if (cell.is(Builtin::And) || cell.is(Builtin::Or)) return 2;
+  return cell.is(Builtin::Select) || cell.form == Form::Then ? 1 : 0;
+}
+
+Node Expression::add(const Operation& cell, std::span<const Node> its_operands) {
+  cells.push_back(cell);
+  operands.insert(operands.end(), its_operands.begin(), its_operands.end());
+  ends.push_back(operands.size());
+  return cells.size() - 1;
+}
+
+std::span<const Node> Expression::operands_of(Node node) const {
+  return {operands.data() + (node == 0 ? 0 : ends[node - 1]), operands.data() + ends[node]};
+}
+
+bool Expression::is_known(Node node) const {
+  return cells[node].form == Form::Constant || cells[node].form == Form::Hole;
+}
+
+bool Expression::can_go_further() const {
+  const auto known = [&](Node operand) { return is_known(operand); };
+  for (Node node = 0; node < cells.size(); ++node) {
+    const auto parts = operands_of(node);
+    if (!is_leaf(cells[node]) && std::all_of(parts.begin(), parts.end(), known)) return true;
+    if (std::any_of(parts.begin(), parts.begin() + count_conditions(cells[node]), known)) return true;
+  }
+  return false;
+}
+
+std::uint32_t Expression::first_source() const {
+  // What must be worked out first, whichever way the conditions go.
+  Node top = cells.size() - 1;
+  while (!is_leaf(cells[top])) {
+    const auto parts = operands_of(top);
+    const auto pending = [&](Node operand) { return !is_known(operand); };
+    if (count_conditions(cells[top]) == 0 && std::count_if(parts.begin(), parts.end(), pending) > 1) break;
+    top = *std::find_if(parts.begin(), parts.end(), pending);
+  }
+  // Within that, the source of the earliest operation.
+  std::vector<bool> is_needed(top + 1);
+  is_needed[top] = true;
+  Node first = top;
+  for (Node node = top + 1; node-- > 0;) {
+    const auto parts = operands_of(node);
+    for (auto operand = parts.rbegin(); is_needed[node] && operand != parts.rend(); ++operand) {
+      is_needed[*operand] = true;
+      if (cells[*operand].form == Form::Lookup) first = *operand;
+    }
+  }
+  return cells[first].source;
+}
+
+std::int64_t Expression::slope(Node hole) const {
+  // A tuple has the slope of its first element, and no slope may stand anywhere else in it.
+  std::vector<std::int64_t> slopes(cells.size());
+  slopes[hole] = 1;
+  std::vector<bool> is_tuple(cells.size());
+  for (Node node = hole + 1; node < cells.size(); ++node) {
+    const Operation& cell = cells[node];
+    const auto parts = operands_of(node);
+    const auto moves = [&](Node operand) { return slopes[operand] != 0; };
+    if (std::none_of(parts.begin(), parts.end(), moves)) continue;
+    const std::int64_t first = slopes[parts[0]];
+    const std::int64_t last = slopes[parts.back()];
+    const bool takes_tuple =
+        std::any_of(parts.begin(), parts.end(), [&](Node operand) { return is_tuple[operand]; });
+    if (cell.form == Form::Then && first == 0) {
+      slopes[node] = last;
+      is_tuple[node] = takes_tuple;
+    } else if (takes_tuple) {
+      return 0;
+    } else if (cell.is(Builtin::Add) || cell.is(Builtin::Subtract)) {
+      slopes[node] = cell.is(Builtin::Add) ? first + last : first - last;
+    } else if (cell.is(Builtin::Select) && first == 0 && slopes[parts[1]] == last) {
+      slopes[node] = last;
+    } else if (cell.is(Builtin::MakeTuple) && std::none_of(parts.begin() + 1, parts.end(), moves)) {
+      slopes[node] = first;
+      is_tuple[node] = true;
+    }
+    if (slopes[node] == 0 || std::abs(slopes[node]) > 1024) return 0;
+  }
+  return is_tuple.back() ? slopes.back() : 0;
+}
+
+}  // namespace surely::exact::reduce

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "exact/reduce/graph/graph.hpp"
+
+namespace surely::exact::reduce {
+
+bool is_leaf(const Operation& cell);
+/// How many of its first operands may decide which operand gives its value.
+std::size_t count_conditions(const Operation& cell);
+
+/// What is left of a graph to work out. Its root is its last cell. The operands of cell i are operands[ends[i
+/// - 1]..ends[i]).
+struct Expression {
+  std::vector<Operation> cells;
+  std::vector<std::uint32_t> ends;
+  Nodes operands;
+
+  Node add(const Operation& cell, std::span<const Node> its_operands);
+  std::span<const Node> operands_of(Node node) const;
+  bool is_known(Node node) const;
+  /// Whether something can be worked out with no source read.
+  bool can_go_further() const;
+  /// The source that the story reads next.
+  std::uint32_t first_source() const;
+  /// What the first output gains for each unit of the hole; 0 unless that is all that the hole does.
+  std::int64_t slope(Node hole) const;
+  bool operator==(const Expression&) const = default;
+};
+
+}  // namespace surely::exact::reduce

@@ -1,0 +1,94 @@
+/// Models far too large for the general method, against formulas from mathematics.
+
+#include "exact/reduce/solve.hpp"
+#include "support/catch.hpp"
+#include "support/models.hpp"
+
+namespace surely::exact::reduce {
+namespace {
+
+Solution solve_text(const std::string& text) {
+  Budget budget(500'000'000);
+  return reduce::solve(testing::lower_source(text).queries.at(0), {}, budget);
+}
+
+/// The value of a formula that has no draws, as lowering works it out.
+Rational formula_value(const std::string& formula) {
+  const ir::Model model = testing::lower_source("ask " + formula);
+  return model.terms.at(model.questions.at(0).term).constant.to_rational();
+}
+
+TEST_CASE("large models have their known answers", "[reduce]") {
+  const std::string run =
+      "t = last = 0\nfor c in shuffled(range(1, 31)):\n  if c < last: break\n  t += c\n  last = c\n";
+  const std::string hats = "d = shuffled(range(40))\n";
+  const std::string days = "b = [die(365) for _ in range(20)]\n";
+  const std::string hand =
+      "h = sample([(r, s) for r in range(13) for s in 'SHDC'], 5)\nr = sorted(r for r, s in h)\n";
+  const std::string no_match = "sum((-1)^k / factorial(k) for k in range(41))";
+  const std::string birthday = "1 - perm(365, 20) / 365^20";
+  const std::string triple =
+      "1 - sum(comb(365, k) * perm(365 - k, 20 - 2*k) * perm(20, 2*k) / 2^k for k in range(11)) / 365^20";
+  const std::string coupons = "30 * sum(1/k for k in range(1, 31))";
+  const std::string top_two = "sum(2 - 2 * (k/20)^15 - 15 * (1 - k/20) * (k/20)^14 for k in range(20))";
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {run + "ask E[t]", "31 - 1/factorial(30)"},
+      {hats + "ask P(all(d[i] != i for i in range(40)))", no_match},
+      {hats + "ask P(all(x != y for x, y in zip(d, shuffled(range(40)))))", no_match},
+      {hats + "ask Var(sum(d[i] == i for i in range(40)))", "1"},
+      {hats + "ask E[sum(d[i] > d[i + 1] for i in range(39))]", "39/2"},
+      {hats + "ask P(next((x for x in d[14:] if x > max(d[:14])), -1) == max(d))",
+       "14/40 * sum(1/k for k in range(14, 40))"},
+      {"d = shuffled('A' * 4 + 'x' * 48)\nask E[d.index('A') + 1]", "53/5"},
+      {"d = shuffled('A' * 30 + 'B' * 20)\nask P(all(d[:k].count('A') > k / 2 for k in range(1, 51)))",
+       "10/50"},
+      {hand + "ask P(sorted(Counter(r).values()) == [2, 3])", "13 * 4 * 12 * 6 / comb(52, 5)"},
+      {hand + "ask P(r == list(range(r[0], r[0] + 5)) and len({s for _, s in h}) == 1)", "36 / comb(52, 5)"},
+      {hand + "ask P(any(r.count(k) == 4 for k in range(13)))", "13 * 48 / comb(52, 5)"},
+      {"ask P(len(set(sample(range(49), 6)) & {3, 7, 11, 19, 23, 42}) == 3)",
+       "comb(6, 3) * comb(43, 3) / comb(49, 6)"},
+      {days + "ask P(len(set(b)) < 20)", birthday},
+      {days + "ask P(any(x == y for x, y in combinations(b, 2)))", birthday},
+      {days + "ask P(any(b[i] in b[:i] for i in range(20)))", birthday},
+      {days + "ask P(max(Counter(b).values()) >= 3)", triple},
+      {days + "ask P(any(b.count(x) >= 3 for x in b))", triple},
+      {days + "c = [0] * 366\nfor x in b: c[x] += 1\nask P(max(c) >= 3)", triple},
+      {days + "c = {}\nfor x in b:\n  if x not in c: c[x] = 0\n  c[x] += 1\nask P(max(c.values()) >= 3)",
+       triple},
+      {"seen = []\nx = die(50)\nwhile x not in seen:\n  seen.append(x)\n  x = die(50)\nask E[len(seen)]",
+       "sum(perm(50, k) / 50^k for k in range(1, 51))"},
+      {"s, n = set(), 0\nwhile len(s) < 30:\n  s.add(die(30))\n  n += 1\nask E[n]", coupons},
+      {"c, n = [0] * 30, 0\nwhile 0 in c:\n  c[die(30) - 1] += 1\n  n += 1\nask E[n]", coupons},
+      {"ask E[sum(sorted(die(20) for _ in range(15))[-2:])]", top_two},
+      {"r = [die(20) for _ in range(15)]\na = max(r)\nr.remove(a)\nask E[a + max(r)]", top_two},
+      {"b = [die(20) for _ in range(50)]\nask E[sum(k not in b for k in range(1, 21))]", "20 * (19/20)^50"},
+      {"ask Var(sum(die() for _ in range(100000)))", "100000 * 35/12"},
+      {"ask P(sum(die(20) for _ in range(100)) == 110)", "comb(109, 99) / 20^100"},
+  };
+  for (const auto& [text, formula] : cases) {
+    INFO(text);
+    const Answer answer = solve_text(text).answer;
+    CHECK(answer.kind == Answer::Kind::Exact);
+    CHECK(repr(answer.value) == formula_value(formula).to_string());
+  }
+}
+
+TEST_CASE("a sum too long for fractions is enclosed", "[reduce]") {
+  // An odd number of flips has more heads than tails half the time.
+  const Answer answer = solve_text("ask P(sum(flip() for _ in range(100001)) > 50000)").answer;
+  REQUIRE(answer.kind == Answer::Kind::Digits);
+  CHECK(*answer.low <= Rational(1, 2));
+  CHECK(*answer.high >= Rational(1, 2));
+}
+
+TEST_CASE("a mistake in one deal of many is found, and placed", "[reduce]") {
+  try {
+    solve_text("d = shuffled(range(52))\nx = 1 / sum(c != i for i, c in enumerate(d))\nask P(x > 0)");
+    FAIL("there was no error");
+  } catch (const ModelError& error) {
+    CHECK(error.span().line == 2);
+  }
+}
+
+}  // namespace
+}  // namespace surely::exact::reduce

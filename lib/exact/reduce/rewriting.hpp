@@ -22,8 +22,10 @@ void count_sets(Rewriting& rewriting);
 /// symmetry/tallies.cpp. A draw that picks one of several equal entries of a list or dict always picks the
 /// first.
 void pick_first_of_equals(Rewriting& rewriting);
-/// symmetry/two_decks.cpp. Of decks that are only compared with each other, one need not be shuffled.
-void put_one_deck_in_order(Rewriting& rewriting);
+/// shuffles.cpp. Each way to draw without replacement becomes a Permutation of just the cards that are read.
+void prepare_shuffles(Rewriting& rewriting);
+/// symmetry/cards.cpp. A deck whose cards are only compared with each other is made smaller, or not shuffled.
+void simplify_compared_cards(Rewriting& rewriting);
 /// tabulation.cpp. What depends on a deck or a pool alone becomes one draw from the table of its outcomes.
 void tabulate_decks_and_pools(Rewriting& rewriting);
 /// sums/convolution.cpp. So does a sum of independent integers.

@@ -23,9 +23,10 @@ Answer widened(const Answer& answer, const Rational& neglected) {
 Solution solve_whole(const ir::Query& query, const Options& options, Budget& budget) {
   Rewriting rewriting{query, options, budget};
   try {
+    if (options.uses(Reduction::Decks)) prepare_shuffles(rewriting);
     if (options.uses(Reduction::Symmetry)) {
       count_sets(rewriting);
-      put_one_deck_in_order(rewriting);
+      simplify_compared_cards(rewriting);
     }
     tabulate_decks_and_pools(rewriting);
     if (options.uses(Reduction::Symmetry)) pick_first_of_equals(rewriting);

@@ -177,8 +177,7 @@ class Tabulator {
     const Outline& outline = *outline_;
     const std::int64_t cards = program_.constant(outline[deck].operands[0])->small();
     const Places own = worked_out_from({deck});
-    const bool is_hand = 2 * program_.constant(outline[deck].operands[1])->small() <= cards ||
-                         outline.readers(outline[deck].results[0]) * 2 <= cards;
+    const bool is_hand = 2 * program_.constant(outline[deck].operands[1])->small() <= cards;
     const auto compares = [&](std::uint32_t place) { return compares_draws(program_, outline[place]); };
     if ((is_hand || std::any_of(own.begin(), own.end(), compares)) && replace_pool(own)) return true;
     if (!uses(Reduction::Decks)) return false;

@@ -21,7 +21,8 @@ const Grammar grammar = {
     {"deck",
      {"shuffled(range(5))", "shuffled([1, 1, 2, 3, 3])", "sample(range(1, 7), 4)",
       "[c // 2 for c in sample(range(8), 4)]",
-      "[r for r, s in sample([(r, s) for r in range(3) for s in 'ab'], 4)]", "shuffled([0, 0, 0, 2, 5])"}},
+      "[r for r, s in sample([(r, s) for r in range(3) for s in 'ab'], 4)]", "shuffled([0, 0, 0, 2, 5])",
+      "take([1, 2, 2, 3, 4], 4)", "pop([0, 1, 1, 2], 4)", "sample(range(5), 3 + die(2))"}},
     {"dice",
      {"[die(4) for _ in range(4)]", "[die(3) for _ in range(5)]",
       "[choice([0, 2, 3], [1, 2, 4]) for _ in range(5)]", "[choice(range(4)) for _ in range(5)]",
@@ -92,6 +93,14 @@ def draw_until(cards, goal):
     while sum(hand) < goal:
         hand.append(cards.pop())
     return len(hand)
+def take(urn, count):
+    taken = []
+    for _ in range(count):
+        taken.append(choice(urn))
+        urn.remove(taken[-1])
+    return taken
+def pop(urn, count):
+    return [urn.pop(die(len(urn)) - 1) for _ in range(count)]
 def tally(items):
     counts = [0] * 7
     for item in items:
@@ -125,7 +134,7 @@ def best_two(items):
      {"<term> + <term>", "<sum> - <term>", "2 * (<sum>) + <k>", "(<sum>) / 3", "sum(xs)", "-<term> + <sum>"}},
     {"given", {"", "", " | xs[<i>] <op> xs[<i>]", " | max(xs)", " | sum(xs) > 5"}},
     {"moment", {"E[<sum><given>]", "Var(<sum><given>)", "Cov(<sum>, <sum><given>)"}},
-    {"linearity", {"xs = <cards or dice>\nask <moment>"}},
+    {"linearity", {"<functions>xs = <cards or dice>\nask <moment>"}},
 
     {"step",
      {"die(3)", "flip(1/3)", "5 * die(2)", "choice([-2, 0, 4], [1, 2, 3])", "max(die(3), die(3))",
@@ -160,7 +169,8 @@ def best_two(items):
      {"len(counts)", "tuple(sorted(counts.values()))", "tuple(counts.values())", "tuple(counts)",
       "max(counts.values()) <op> <k>"}},
     {"set summary",
-     {"len(seen)", "len(seen)", "len(set(seen))", "not seen", "seen == {0, 1, 2}", "tuple(seen)"}},
+     {"len(seen)", "len(seen)", "len(set(seen))", "not seen", "seen == {0, 1, 2}",
+      "len({0, 1, 2} - set(seen))", "set(seen) >= {0, 1, 2}", "tuple(seen)"}},
     {"index", {"die(3)", "choice(range(4))", "die(3) - 1", "die(4) // 2"}},
     {"short rounds", {"for _ in range(4):", "for _ in range(die(4)):"}},
     {"symmetry",
@@ -172,7 +182,7 @@ def best_two(items):
       "dist((score, <set summary>))",
       "seen, score = set(), 0\nx = <Key>\nfor _ in range(die(4)):\n    <set change>\n    x = <Key>\n    if x "
       "in seen and flip(): break\nask dist((score, <set summary>))",
-      "a, b = <deck>, <deck>\nask dist(sum(x <op> y for x, y in zip(a, b)))",
+      "<functions>a, b = <deck>, <deck>\nask dist(sum(x <op> y for x, y in zip(a, b)))",
       "xs = <dice>\nask dist((xs[0] in xs[1:], xs[<i>] <op> xs[3], xs[1] if xs[0] == xs[2] else xs[3]) == "
       "(True, True, xs[2]))",
       "counts, score = [0] * 4, 0\n<short rounds>\n    x = <Index>\n    <count change>\nask dist((score, "
@@ -237,7 +247,8 @@ unsigned compare_with_general(const std::string& kind, unsigned models, const st
   unsigned reduced = 0;
   for (unsigned seed = 0; seed < models; ++seed) {
     const std::string text = Writer(seed).expand(kind);
-    INFO("seed " << seed << ":\n" << text.substr(text.starts_with("def") ? text.find("\nxs = ") + 1 : 0));
+    INFO("seed " << seed << ":\n"
+                 << text.substr(text.starts_with("def") ? grammar.at("functions")[0].size() : 0));
     ir::Model model;
     try {
       model = testing::lower_source(text);

@@ -10,8 +10,7 @@ Node Algebra::apply(Builtin builtin, Nodes operands) {
     if (!is_open_chain) operand = finish(operand);
   }
   const auto is_scalar = [&](Node node) { return graph_.facts(node).kinds.within(ir::number_kinds); };
-  const bool is_link = builtin == Builtin::Add || builtin == Builtin::Multiply ||
-                       builtin == Builtin::Greater || builtin == Builtin::Lesser || builtin == Builtin::And ||
+  const bool is_link = builtin == Builtin::Add || builtin == Builtin::Multiply || builtin == Builtin::And ||
                        builtin == Builtin::Or;
   if (is_link && std::all_of(operands.begin(), operands.end(), is_scalar))
     return graph_.apply(builtin, operands);

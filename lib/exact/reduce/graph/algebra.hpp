@@ -83,7 +83,7 @@ class Algebra {
 
   /// The node, or a simpler one if it ends a chain over some whole.
   Node finish(Node node);
-  Rewritten over_whole_deck(Builtin link, const Nodes& terms);
+  Rewritten whole_deck(const Nodes& terms);
   Rewritten remove_extreme(const Nodes& operands);
   Rewritten over_leftovers(Builtin link, const Nodes& terms);
   Rewritten in_order_of_pool(Builtin link, Nodes terms);

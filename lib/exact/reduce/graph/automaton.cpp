@@ -139,7 +139,9 @@ Automaton::Sequel Automaton::derive(const Shape& shape) {
   for (Node node = 0; node < size; ++node) {
     same_as[node] = node;
     const auto operands = old.operands_of(node);
-    for (std::size_t i = 0; !shape.is_ready[node] && i < count_conditions(old.cells[node]); ++i) {
+    for (std::size_t i = 0; (!shape.is_ready[node] || old.cells[node].is(Builtin::Select)) &&
+                            i < count_conditions(old.cells[node]);
+         ++i) {
       const Node condition = same_as[operands[i]];
       if (old.cells[condition].form == Form::Constant) {
         decided[condition] = decision(graph_.constant_at(old.cells[condition].detail));
@@ -147,7 +149,7 @@ Automaton::Sequel Automaton::derive(const Shape& shape) {
       const auto choice =
           decided[condition] != 0 ? chosen(old.cells[node], i, decided[condition]) : std::nullopt;
       if (!choice) continue;
-      same_as[node] = same_as[operands[*choice]];
+      same_as[node] = decided[node] == 0 ? same_as[operands[*choice]] : node;
       break;
     }
   }

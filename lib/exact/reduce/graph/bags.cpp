@@ -100,8 +100,12 @@ Algebra::Rewritten Algebra::meet_constant_set(Builtin builtin, const Nodes& oper
 
 Algebra::Rewritten Algebra::sort(const Nodes& operands, const Elements& elements) {
   const Value* reverse = graph_.value(operands[1]);
-  if (!in_steps_ || reverse == nullptr || is_fault(*reverse)) return {};
   Nodes items = items_of(elements);
+  const auto deck =
+      is_plain(elements) && has_one_spelling(graph_, operands[0]) ? whole_deck(items) : std::nullopt;
+  if (deck && !graph_.is_fallible(graph_.apply(Builtin::Sorted, operands)))
+    return graph_.apply(Builtin::Sorted, {*deck, operands[1]});
+  if (!in_steps_ || reverse == nullptr || is_fault(*reverse)) return {};
   if (is_plain(elements) && places(items)) {
     const auto place = [&](Node item) { return place_of_source_.at(graph_[item].source); };
     std::sort(items.begin(), items.end(), [&](Node a, Node b) { return place(a) < place(b); });

@@ -18,24 +18,23 @@ Node Algebra::finish(Node node) {
   if (link == Builtin::Add && leftovers_.empty() && !key_) return node;
   const Nodes terms = chain_terms(graph_, node);
   Rewritten simpler = over_leftovers(link, terms);
-  if (!simpler && (link == Builtin::Greater || link == Builtin::Lesser))
-    simpler = over_whole_deck(link, terms);
+  if (const auto deck = link != Builtin::Add ? whole_deck(terms) : std::nullopt)
+    simpler = graph_.apply(link == Builtin::Greater ? Builtin::Max : Builtin::Min, {*deck});
   if (!simpler && link == Builtin::Add && key_) simpler = as_run_length(terms);
   if (!simpler && key_) simpler = in_order_of_pool(link, terms);
   return finished_[node] = simpler.value_or(node);
 }
 
-/// The highest card of the whole deck is a constant.
-Algebra::Rewritten Algebra::over_whole_deck(Builtin link, const Nodes& terms) {
+/// If these are all the cards of the deck, the constant list of them in some order.
+Algebra::Rewritten Algebra::whole_deck(const Nodes& terms) {
   const auto table = shared_table(graph_, terms);
-  if (!table || graph_.may_be_fault(terms[0])) return {};
+  if (!table || graph_.may_be_fault(terms[0]) || terms.size() != graph_.table(*table).size()) return {};
   const auto entries = graph_.table(*table);
   const auto is_card = [&](Node term) { return graph_.sources()[graph_[term].source].is_card; };
   if (!std::all_of(terms.begin(), terms.end(), is_card) ||
       std::set(terms.begin(), terms.end()).size() != entries.size())
     return {};
-  const Node all = graph_.constant(Value::list({entries.begin(), entries.end()}));
-  return graph_.apply(link == Builtin::Greater ? Builtin::Max : Builtin::Min, {all});
+  return graph_.constant(Value::list({entries.begin(), entries.end()}));
 }
 
 /// `rolls.remove(max(rolls))` leaves, in some order, all but the last of `sorted(rolls)`.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "exact/reduce/symmetry/flow.hpp"
+#include "exact/reduce/flow.hpp"
 #include "ir/uses.hpp"
 
 namespace surely::exact::reduce {

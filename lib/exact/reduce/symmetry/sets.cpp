@@ -7,9 +7,10 @@
 #include <algorithm>
 #include <map>
 
+#include "exact/reduce/edit.hpp"
 #include "exact/reduce/rewriting.hpp"
 #include "exact/reduce/symmetry/family.hpp"
-#include "ir/facts.hpp"
+#include "ir/dead_code.hpp"
 #include "ir/prepare.hpp"
 #include "ir/substitution.hpp"
 #include "ir/uses.hpp"
@@ -17,11 +18,12 @@
 namespace surely::exact::reduce {
 namespace {
 
-/// By index of id: whether anything but Length reads it.
+/// By index of id: whether anything but Length and Truth reads it.
 std::vector<bool> find_contents_read(const ir::Program& program) {
   std::vector<std::uint32_t> uses = ir::count_uses(program);
   ir::for_each_instruction(program.body, [&](const ir::Instruction& instruction) {
-    if (instruction.is(Builtin::Length)) --uses[index(instruction.operands[0])];
+    if (instruction.is(Builtin::Length) || instruction.is(Builtin::Truth))
+      --uses[index(instruction.operands[0])];
   });
   return {uses.begin(), uses.end()};
 }
@@ -49,7 +51,7 @@ void add_one_by_one(ir::Program& program) {
     return maker != nullptr && maker->is(Distribution::Integer) && uses[index(id)] == 1;
   };
   std::map<ir::Id, std::vector<ir::Id>> members;
-  std::set<ir::Id> lists;
+
   ir::for_each_instruction(block, [&](const ir::Instruction& set) {
     if (!makes_set(set) || is_read[index(set.results[0])]) return;
     const ir::Instruction* list = set.is(Builtin::MakeSet) ? &set : definitions[index(set.operands[0])];
@@ -59,23 +61,16 @@ void add_one_by_one(ir::Program& program) {
     if (list->operands.empty() || !std::all_of(list->operands.begin(), list->operands.end(), is_drawn_for_it))
       return;
     members[set.results[0]] = list->operands;
-    lists.insert(list->results[0]);
   });
-  const std::function<void(ir::Block&)> rebuild = [&](ir::Block& inner) {
-    for (ir::Instruction& instruction : std::exchange(inner.instructions, {})) {
-      for (ir::Block& arm : instruction.blocks) rebuild(arm);
-      if (makes_set(instruction) && members.contains(instruction.results[0])) {
-        ir::Builder builder(program, inner, instruction.span);
-        ir::Id set = builder.constant(Value::set({}));
-        for (const ir::Id member : members[instruction.results[0]])
-          set = builder.apply(Builtin::AddTo, {set, member});
-        inner.instructions.back().results = instruction.results;
-      } else if (!instruction.is(Builtin::MakeList) || !lists.contains(instruction.results[0])) {
-        inner.instructions.push_back(std::move(instruction));
-      }
-    }
-  };
-  if (!members.empty()) rebuild(block);
+  if (members.empty()) return;
+  edit(program, [&](ir::Instruction& instruction, ir::Builder& builder) {
+    if (!makes_set(instruction) || !members.contains(instruction.results[0])) return;
+    const std::vector<ir::Id>& own = members[instruction.results[0]];
+    ir::Id set = builder.constant(Value::set({}));
+    for (std::size_t i = 0; i + 1 < own.size(); ++i) set = builder.apply(Builtin::AddTo, {set, own[i]});
+    become(instruction, Builtin::AddTo, {set, own.back()});
+  });
+  ir::remove_dead_code(program);
 }
 
 /// How many keys a constant set or list holds, if it holds none, or each of them once.
@@ -104,7 +99,14 @@ bool is_countable(const ir::Program& program, const Family& family) {
   const std::vector<bool> is_read = find_contents_read(program);
   const auto is_countable_read = [&](const ir::Instruction* read) {
     if (read->is(ToSet)) return !is_read[index(read->results[0])];
-    if (!read->is(Equal) && !read->is(NotEqual)) return read->is(Length) || read->is(Truth);
+    if (read->is(Subtract)) {
+      return kind == Kind::Set && !is_read[index(read->results[0])] &&
+             count_keys(program, family, read->operands[0]) == family.size &&
+             program.constant(read->operands[0])->is(kind);
+    }
+    const bool compares = read->is(Equal) || read->is(NotEqual) ||
+                          (kind == Kind::Set && (read->is(Less) || read->is(LessEqual)));
+    if (!compares) return read->is(Length) || read->is(Truth);
     const ir::Id other = read->operands[family.versions.contains(read->operands[0]) ? 1 : 0];
     const auto count = count_keys(program, family, other);
     return count && program.constant(other)->is(kind) && (kind == Kind::Set || *count == 0);
@@ -153,13 +155,8 @@ class SetCounter {
     drawn_[keys_[number]] = {is_old, family_.keys[number].base};
   }
 
-  static void become(ir::Instruction& instruction, Builtin builtin, std::vector<ir::Id> operands) {
-    instruction.builtin = builtin;
-    instruction.operands = std::move(operands);
-  }
-
-  /// An instruction that gives `value`.
-  void become(ir::Instruction& instruction, ir::Id value) {
+  /// Makes the instruction give `value`.
+  void give(ir::Instruction& instruction, ir::Id value) {
     become(instruction, Builtin::Select, {program_.add_constant(Value::boolean(true)), value, value});
   }
 
@@ -170,9 +167,9 @@ class SetCounter {
     if (keyed_.contains(result)) return convert_keyed(instruction, builder);
     if (readers_.contains(result)) return convert_reader(instruction);
     if (instruction.is(Builtin::Length) && sets_.contains(instruction.operands[0]))
-      return become(instruction, instruction.operands[0]);
+      return give(instruction, instruction.operands[0]);
     if (!family_.versions.contains(result)) return;
-    if (instruction.is(Builtin::Copy)) become(instruction, instruction.operands[0]);
+    if (instruction.is(Builtin::Copy)) give(instruction, instruction.operands[0]);
     const std::vector<ir::Id> choice = instruction.operands;
     instruction.operands = {choice[0], count(choice[1]), count(choice[2])};
     if (has_repeats_)
@@ -208,18 +205,16 @@ class SetCounter {
     const ir::Id one = builder.integer(1);
     if (use.is(Append)) twins_.set(lengths_[use.results[0]], builder.apply(Add, {lengths_[version], one}));
     const ir::Id is_present = holds(version, use.operands[1], builder);
-    if (use.is(Contains)) return become(use, is_present);
+    if (use.is(Contains)) return give(use, is_present);
     if (use.is(Discard) || use.is(Remove)) return become(use, Subtract, {held, is_present});
     become(use, Add, {held, builder.apply(Not, {is_present})});
   }
 
   void convert_reader(ir::Instruction& read) {
     const ir::Id first = read.operands[0];
-    if (read.is(Builtin::Length)) return become(read, lengths_[first]);
-    if (read.is(Builtin::ToSet)) {
-      sets_.insert(read.results[0]);
-      return become(read, first);
-    }
+    if (read.is(Builtin::Length)) return give(read, lengths_[first]);
+    if (read.is(Builtin::ToSet) || read.is(Builtin::Subtract)) sets_.insert(read.results[0]);
+    if (read.is(Builtin::ToSet)) return give(read, first);
     for (ir::Id& operand : read.operands) {
       if (const Value* other = program_.constant(operand)) {
         operand = program_.add_constant(Value::integer(std::ssize(other->items())));
@@ -251,7 +246,7 @@ class SetCounter {
   const Family& family_;
   ir::Id start_;
   std::vector<ir::Id> keys_;
-  /// The results of the family's instructions, and of the readers that are ToSet.
+  /// The results of the family's instructions, and of the readers that give sets.
   std::set<ir::Id> keyed_, readers_, sets_;
   bool has_repeats_ = false;
   std::map<ir::Id, ir::Id> lengths_;

@@ -4,11 +4,11 @@
 
 #include <fmt/core.h>
 
+#include "exact/reduce/flow.hpp"
 #include "exact/reduce/graph/exchangeable.hpp"
 #include "exact/reduce/graph/unfold.hpp"
 #include "exact/reduce/rewriting.hpp"
 #include "exact/reduce/symmetry/family.hpp"
-#include "exact/reduce/symmetry/flow.hpp"
 #include "ir/uses.hpp"
 
 namespace surely::exact::reduce {

@@ -1,4 +1,4 @@
-#include "exact/reduce/symmetry/flow.hpp"
+#include "exact/reduce/flow.hpp"
 
 #include <algorithm>
 

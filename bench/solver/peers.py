@@ -11,7 +11,34 @@ from fractions import Fraction
 from typing import Any
 
 Answer = Fraction | float | dict[int, Fraction]
-FREQUENCY = [82, 15, 28, 43, 127, 22, 20, 61, 70, 2, 8, 40, 24, 67, 75, 19, 1, 60, 63, 91, 28, 10, 24, 2, 20, 1]
+FREQUENCY = [
+    82,
+    15,
+    28,
+    43,
+    127,
+    22,
+    20,
+    61,
+    70,
+    2,
+    8,
+    40,
+    24,
+    67,
+    75,
+    19,
+    1,
+    60,
+    63,
+    91,
+    28,
+    10,
+    24,
+    2,
+    20,
+    1,
+]
 
 
 def table(die: Any) -> dict[int, Fraction]:
@@ -23,7 +50,11 @@ def max_of_rolls(icepool: Any, n: int) -> Answer:
     """By symmetry the mean is that of one roll, given that it or the largest of the others is 99."""
     roll = icepool.z(100)
     others_reach = roll.highest(n - 1) == 99
-    first = icepool.map(lambda x, reached: x if reached or x == 99 else icepool.Reroll, roll, others_reach)
+    first = icepool.map(
+        lambda x, reached: x if reached or x == 99 else icepool.Reroll,
+        roll,
+        others_reach,
+    )
     return Fraction(first.mean())
 
 
@@ -36,7 +67,9 @@ def increasing_run(icepool: Any, n: int) -> Answer:
         def deal(last: int, place: int = place) -> Any:
             if last < 0:
                 return last
-            return icepool.Die({-1: last - place} | dict.fromkeys(range(last + 1, n + 1), 1))
+            return icepool.Die(
+                {-1: last - place} | dict.fromkeys(range(last + 1, n + 1), 1)
+            )
 
         run = run.map(deal)
         total += run.clip(0, None).mean()
@@ -58,17 +91,23 @@ def birthday(icepool: Any, n: int) -> Answer:
 
 def coupons(icepool: Any, n: int) -> Answer:
     """The state is the number of different coupons so far."""
-    return Fraction(icepool.mean_time_to_absorb(lambda seen: seen + icepool.coin(n - seen, n), 0))
+    return Fraction(
+        icepool.mean_time_to_absorb(lambda seen: seen + icepool.coin(n - seen, n), 0)
+    )
 
 
 def ruin(icepool: Any, n: int) -> Answer:
     bet = icepool.Die({1: 49, -1: 51})
-    end = icepool.map(lambda money: money + bet if 0 < money < n else money, n // 4, repeat="inf")
+    end = icepool.map(
+        lambda money: money + bet if 0 < money < n else money, n // 4, repeat="inf"
+    )
     return Fraction(end.probability(n))
 
 
 def full_house(icepool: Any, n: int) -> Answer:
-    return Fraction(icepool.Deck(range(n), times=4).deal(5).all_counts().probability((3, 2)))
+    return Fraction(
+        icepool.Deck(range(n), times=4).deal(5).all_counts().probability((3, 2))
+    )
 
 
 def caesar(icepool: Any, n: int) -> Answer:
@@ -76,7 +115,9 @@ def caesar(icepool: Any, n: int) -> Answer:
     key = icepool.z(26)
     for i in range(n):
         seen = (i * i + 3 * i) % 26
-        key = icepool.Die({k: weight * letter.quantity((seen - k) % 26) for k, weight in key.items()})
+        key = icepool.Die(
+            {k: weight * letter.quantity((seen - k) % 26) for k, weight in key.items()}
+        )
     return table(key)
 
 
@@ -85,7 +126,12 @@ def hidden_markov(icepool: Any, n: int) -> Answer:
     wet = icepool.coin(1, 2)
     for t in range(n):
         umbrella = t * t // 7 % 3 == 0
-        wet = icepool.Die({now: weight * (4 if now == umbrella else 1) for now, weight in wet.map(after).items()})
+        wet = icepool.Die(
+            {
+                now: weight * (4 if now == umbrella else 1)
+                for now, weight in wet.map(after).items()
+            }
+        )
     return Fraction(wet.probability(True))
 
 
@@ -93,7 +139,10 @@ def no_fixed_point(icepool: Any, n: int) -> Answer:
     """Follows the cycles. The state is whether one has just been opened, or None after a fixed point."""
     state = icepool.Die(["new"])
     for left in range(n, 0, -1):
-        after = {"new": icepool.Die({"fixed": 1, "open": left - 1}), "open": icepool.Die({"new": 1, "open": left - 1})}
+        after = {
+            "new": icepool.Die({"fixed": 1, "open": left - 1}),
+            "open": icepool.Die({"new": 1, "open": left - 1}),
+        }
         state = state.map(after)
     return 1 - Fraction(state.probability("fixed"))
 
@@ -138,8 +187,15 @@ def main(problem: str, size: str) -> None:
     start = time.perf_counter()
     answer = SOLVERS[problem](library, int(size))
     seconds = time.perf_counter() - start
-    rows = answer if isinstance(answer, dict) else {"": answer}
-    print(json.dumps({"seconds": seconds, "answers": {str(key): float(value) for key, value in rows.items()}}))
+    rows: dict[Any, Any] = answer if isinstance(answer, dict) else {"": answer}
+    print(
+        json.dumps(
+            {
+                "seconds": seconds,
+                "answers": {str(key): float(value) for key, value in rows.items()},
+            }
+        )
+    )
 
 
 if __name__ == "__main__":

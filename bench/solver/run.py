@@ -49,7 +49,9 @@ def run_json(command: list[str], timeout: float) -> tuple[float, Any] | None:
     """The seconds that the command took and what it printed, unless it failed or ran out of time."""
     start = time.perf_counter()
     try:
-        output = subprocess.run(command, capture_output=True, timeout=timeout, check=True).stdout
+        output = subprocess.run(
+            command, capture_output=True, timeout=timeout, check=True
+        ).stdout
     except (subprocess.TimeoutExpired, subprocess.CalledProcessError):
         return None
     return time.perf_counter() - start, json.loads(output)
@@ -58,20 +60,40 @@ def run_json(command: list[str], timeout: float) -> tuple[float, Any] | None:
 def best_of(command: list[str], timeout: float) -> list[tuple[float, Any]]:
     """Up to seven runs, for about half a second in all."""
     runs: list[tuple[float, Any]] = []
-    while len(runs) < 7 and sum(seconds for seconds, _ in runs) < 0.5 and (run := run_json(command, timeout)):
+    while (
+        len(runs) < 7
+        and sum(seconds for seconds, _ in runs) < 0.5
+        and (run := run_json(command, timeout))
+    ):
         runs.append(run)
     return runs
 
 
 def time_peer(python: Path, problem: str) -> Timing:
-    runs = best_of([str(python), str(HERE / "peers.py"), problem, str(SIZES[problem])], PEER_TIMEOUT)
+    runs = best_of(
+        [str(python), str(HERE / "peers.py"), problem, str(SIZES[problem])],
+        PEER_TIMEOUT,
+    )
     if not runs:
         sys.exit(f"the peer did not answer {problem}")
-    return Timing(min(seconds for seconds, _ in runs), min(out["seconds"] for _, out in runs), runs[0][1]["answers"])
+    return Timing(
+        min(seconds for seconds, _ in runs),
+        min(out["seconds"] for _, out in runs),
+        runs[0][1]["answers"],
+    )
 
 
 def time_surely(program: Path, model: Path, size: int) -> Timing | None:
-    options = ["--only", "exact", "--format", "json", "--threads", "1", "--set", f"n={size}"]
+    options = [
+        "--only",
+        "exact",
+        "--format",
+        "json",
+        "--threads",
+        "1",
+        "--set",
+        f"n={size}",
+    ]
     runs = best_of([str(program), "run", str(model), *options], OWN_TIMEOUT)
     if not runs:
         return None
@@ -80,11 +102,18 @@ def time_surely(program: Path, model: Path, size: int) -> Timing | None:
     if any(row["exact"]["kind"] not in ("fraction", "digits") for row in rows):
         return None
     answers = {row["outcome"]: row["exact"]["value"] for row in rows}
-    return Timing(min(seconds for seconds, _ in runs), min(q["exact"]["seconds"] for q in questions), answers)
+    return Timing(
+        min(seconds for seconds, _ in runs),
+        min(q["exact"]["seconds"] for q in questions),
+        answers,
+    )
 
 
 def agree(ours: dict[str, float], theirs: dict[str, float]) -> bool:
-    return all(math.isclose(ours.get(key, 0), theirs.get(key, 0), abs_tol=1e-300) for key in ours | theirs)
+    return all(
+        math.isclose(ours.get(key, 0), theirs.get(key, 0), abs_tol=1e-300)
+        for key in ours | theirs
+    )
 
 
 def install_peers() -> Path:
@@ -92,7 +121,11 @@ def install_peers() -> Path:
     python = environment / "bin" / "python"
     if not python.exists():
         venv.create(environment, with_pip=True)
-    subprocess.run([python, "-m", "pip", "install", "-q", "-r", HERE / "requirements.txt"], check=True, stdout=sys.stderr)
+    subprocess.run(
+        [python, "-m", "pip", "install", "-q", "-r", HERE / "requirements.txt"],
+        check=True,
+        stdout=sys.stderr,
+    )
     return python
 
 
@@ -108,7 +141,9 @@ def print_row(*cells: str) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
 
 
-def compare(program: Path, python: Path, problem: str, ratios: list[tuple[float, float]]) -> bool:
+def compare(
+    program: Path, python: Path, problem: str, ratios: list[tuple[float, float]]
+) -> bool:
     """Prints a row for each spelling, and adds its two ratios. False if an answer is missing or differs."""
     peer = time_peer(python, problem)
     size = SIZES[problem]
@@ -117,34 +152,69 @@ def compare(program: Path, python: Path, problem: str, ratios: list[tuple[float,
         name = f"{problem}, n = {size}" if number == 0 else ""
         own = time_surely(program, model, size)
         if own is None or not agree(own.answers, peer.answers):
-            print_row(name, model.stem, "no answer" if own is None else "the answers differ", *[""] * 6)
+            print_row(
+                name,
+                model.stem,
+                "no answer" if own is None else "the answers differ",
+                *[""] * 6,
+            )
             all_agree = False
             continue
         ratios.append((peer.whole / own.whole, peer.solving / own.solving))
         growth = ""
         if number == 0:
             larger = time_surely(program, model, 10 * size)
-            growth = f"none in {OWN_TIMEOUT} s" if larger is None else ms(larger.solving)
+            growth = (
+                f"none in {OWN_TIMEOUT} s" if larger is None else ms(larger.solving)
+            )
         whole = (ms(own.whole), ms(peer.whole), ratio(ratios[-1][0]))
-        print_row(name, model.stem, *whole, ms(own.solving), ms(peer.solving), ratio(ratios[-1][1]), growth)
+        print_row(
+            name,
+            model.stem,
+            *whole,
+            ms(own.solving),
+            ms(peer.solving),
+            ratio(ratios[-1][1]),
+            growth,
+        )
     return all_agree
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("problems", nargs="*", help=f"of {', '.join(SIZES)}; by default, all")
+    parser.add_argument(
+        "problems", nargs="*", help=f"of {', '.join(SIZES)}; by default, all"
+    )
     parser.add_argument("--program", type=Path, default=BUILD / "surely")
     arguments = parser.parse_args()
     if unknown := set(arguments.problems) - set(SIZES):
         parser.error(f"there is no problem named {min(unknown)}")
     python = install_peers()
-    print_row("Problem", "Spelling", "Process, ms", "Peer", "Ratio", "Solving, ms", "Peer", "Ratio", "Solving at 10 n, ms")
+    print_row(
+        "Problem",
+        "Spelling",
+        "Process, ms",
+        "Peer",
+        "Ratio",
+        "Solving, ms",
+        "Peer",
+        "Ratio",
+        "Solving at 10 n, ms",
+    )
     print_row("---", "---", *["---:"] * 7)
     ratios: list[tuple[float, float]] = []
-    results = [compare(arguments.program, python, problem, ratios) for problem in arguments.problems or SIZES]
+    results = [
+        compare(arguments.program, python, problem, ratios)
+        for problem in arguments.problems or SIZES
+    ]
     print()
-    for name, column in zip(("Whole process", "Solving alone"), zip(*ratios, strict=True), strict=False):
-        print(f"- {name}: the geometric mean of the ratios is {ratio(statistics.geometric_mean(column))}", end="")
+    for name, column in zip(
+        ("Whole process", "Solving alone"), zip(*ratios, strict=True), strict=False
+    ):
+        print(
+            f"- {name}: the geometric mean of the ratios is {ratio(statistics.geometric_mean(column))}",
+            end="",
+        )
         print(f", and the lowest is {ratio(min(column))}.")
     return 0 if all(results) else 1
 

@@ -23,8 +23,9 @@ struct Fingerprinter {
     text += static_cast<char32_t>(ids.size());
     for (const ir::Id id : ids) {
       reads_whole_deck = reads_whole_deck || deck_sizes.contains(id);
-      text += program.constant(id) != nullptr ? 2 * index(id)
-                                              : 2 * numbers.try_emplace(id, numbers.size()).first->second + 1;
+      const bool is_constant = program.constant(id) != nullptr;
+      text.push_back(is_constant ? 2 * index(id)
+                                 : 2 * numbers.try_emplace(id, numbers.size()).first->second + 1);
     }
   }
 

@@ -167,7 +167,7 @@ class Recounter {
     const bool seeks_high = link == Builtin::Or || link == Builtin::Greater;
     const auto entries = graph_.table(table);
     const auto loses = [&](const Value& a, const Value& b) {
-      return seeks_high ? order(a, b) < 0 : order(a, b) > 0;
+      return seeks_high ? std::is_lt(order(a, b)) : std::is_gt(order(a, b));
     };
     const Value weakest = *std::min_element(entries.begin(), entries.end(), loses);
     Node best = graph_.constant(weakest);

@@ -37,8 +37,9 @@ std::vector<std::vector<Pool::Face>> group_faces(const Graph& graph, const Sourc
   for (std::uint32_t face = 0; face < source.faces; ++face) faces[alike[face]].weight += source.weight(face);
   std::erase_if(faces, [](const Pool::Face& face) { return face.weight.is_zero(); });
   const auto key_of = [&](const Pool::Face& face) -> const Value& { return key.items()[face.sample]; };
-  std::stable_sort(faces.begin(), faces.end(),
-                   [&](const Pool::Face& a, const Pool::Face& b) { return order(key_of(a), key_of(b)) < 0; });
+  std::stable_sort(faces.begin(), faces.end(), [&](const Pool::Face& a, const Pool::Face& b) {
+    return std::is_lt(order(key_of(a), key_of(b)));
+  });
   std::vector<std::vector<Pool::Face>> groups;
   for (const Pool::Face& face : faces) {
     if (groups.empty() || !equal(key_of(groups.back()[0]), key_of(face))) groups.emplace_back();

@@ -70,7 +70,7 @@ class Algebra {
   Rewritten sort(const Nodes& operands, const Elements& elements);
   Rewritten gather_bag(Builtin builtin, const Nodes& operands);
   Rewritten count_one_more(const Nodes& operands);
-  Node make_bag(Bag bag);
+  Node make_bag(const Bag& bag);
   Rewritten read_bag(Builtin builtin, const Nodes& operands, const Bag& bag);
   Rewritten read_tally(Builtin builtin, const Nodes& operands, const Bag& bag);
   Rewritten read_runs(Builtin builtin, const Nodes& members);

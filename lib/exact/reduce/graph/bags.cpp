@@ -117,7 +117,7 @@ Algebra::Rewritten Algebra::sort(const Nodes& operands, const Elements& elements
   return sort_in_steps(graph_, elements, operands[1]);
 }
 
-Node Algebra::make_bag(Bag bag) {
+Node Algebra::make_bag(const Bag& bag) {
   const Node list = graph_.apply(Builtin::MakeList, bag.members);
   Node node = graph_.apply(bag.kind == Kind::Set ? Builtin::ToSet : Builtin::ToCounter, {list});
   if (graph_.is_fallible(node)) return node;
@@ -129,7 +129,7 @@ Node Algebra::make_bag(Bag bag) {
   } else if (bag.kind == Kind::List) {
     node = graph_.apply(Builtin::Gather, {node, graph_.constant(Value::range({.size = bag.size}))});
   }
-  if (graph_.value(node) == nullptr) bags_.try_emplace(node, std::move(bag));
+  if (graph_.value(node) == nullptr) bags_.try_emplace(node, bag);
   return node;
 }
 
@@ -183,7 +183,7 @@ Algebra::Rewritten Algebra::count_one_more(const Nodes& operands) {
   }
   bag.members.push_back(member);
   if (graph_.is_fallible(graph_.apply(Builtin::MakeSet, {member}))) return {};
-  return make_bag(std::move(bag));
+  return make_bag(bag);
 }
 
 Algebra::Rewritten Algebra::read_bag(Builtin builtin, const Nodes& operands, const Bag& bag) {

@@ -48,7 +48,8 @@ struct Interpreter {
     const auto carried = std::span(body.parameters).subspan(1);
     const Value count = read(loop.operands[0]);
     assign(carried, std::span(loop.operands).subspan(1));
-    for (std::int64_t step = 0; count.is(Kind::None) || order(Value::integer(step), count) < 0; ++step) {
+    for (std::int64_t step = 0; count.is(Kind::None) || std::is_lt(order(Value::integer(step), count));
+         ++step) {
       if (--steps_left < 0) throw LimitError("the loop runs too long");
       variables[index(body.parameters[0])] = Value::integer(step);
       run(body);

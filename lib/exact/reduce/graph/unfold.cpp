@@ -76,7 +76,7 @@ class Unfolder {
 
   Node checked(Node node, Span span) { return path_.needs_check(node) ? graph_.check(node, span) : fine_; }
 
-  Node fault(Fault fault) { return graph_.constant(graph_.add_fault(fault)); }
+  Node fault(const Fault& fault) { return graph_.constant(graph_.add_fault(fault)); }
 
   Effect run(const ir::Block& block) {
     graph_.budget().spend(100 * (block.instructions.size() + 1));

@@ -16,6 +16,8 @@
 namespace surely::exact::reduce {
 namespace {
 
+constexpr double most_surveyed_instructions = 400'000;
+
 /// A constant, and a multiple of each of some variables.
 struct LinearForm {
   Rational constant;
@@ -135,21 +137,20 @@ class Splitter {
   }
 
   /// What all the pieces would cost, going by the middle one.
-  double estimate_work(Budget& budget) const {
+  double estimate_work(Budget& budget) {
+    // Many pieces may turn out equal, and for small ones it is cheap to see.
+    if (overlap() * outline_.size() < most_surveyed_instructions) find_pieces(budget);
+    const double count = pieces_.empty() ? count_pieces() : static_cast<double>(pieces_.size());
     const ir::Id middle = std::next(forms_[0].terms.begin(), std::ssize(forms_[0].terms) / 2)->first;
     const std::uint64_t before = budget.left();
-    Budget share = budget.share(std::min(0.1, 1 / count_pieces()));
+    Budget share = budget.share(std::min(0.1, 1 / count));
     solver_(like_query(excerpt(program_, part_for(std::vector(forms_.size(), middle)))), share);
-    return count_pieces() * static_cast<double>(before - budget.left());
+    return count * static_cast<double>(before - budget.left());
   }
 
   /// Throws GaveUp.
   Solution solve(Budget& budget) {
-    if (is_mean()) {
-      for (const auto& [id, multiple] : forms_[0].terms) add_piece({id}, multiple, budget);
-    } else {
-      add_pairs(budget);
-    }
+    if (pieces_.empty()) find_pieces(budget);
     for (const auto& [sum, multiple] : loops_) {
       ir::Query piece = like_query(sum.term);
       piece.program.body.yields.resize(forms_.size(), piece.program.body.yields[0]);
@@ -242,6 +243,11 @@ class Splitter {
     return true;
   }
 
+  void find_pieces(Budget& budget) {
+    if (!is_mean()) return add_pairs(budget);
+    for (const auto& [id, multiple] : forms_[0].terms) add_piece({id}, multiple, budget);
+  }
+
   void add_pairs(Budget& budget) {
     // Under no observation, two terms that share no instruction are independent.
     std::vector<std::vector<ir::Id>> readers(outline_.size());
@@ -322,14 +328,13 @@ Solution solve_by_terms(const ir::Query& query, const Solver& solver, Budget& bu
   }
   Splitter splitter(query, solver);
   if (!splitter.is_sum()) return solver(query, budget);
-  // Terms that share much of their work may be cheaper together: try that for as long as the terms would
-  // take.
-  if (splitter.is_mostly_shared() || splitter.overlap() > 4) {
-    const double work = splitter.is_mostly_shared() ? 1e18 : splitter.estimate_work(budget);
-    Budget share = budget.share(std::min(0.4, work / static_cast<double>(budget.left() + 1)));
-    if (Solution whole = solver(query, share); is_settled(whole)) return whole;
-  }
   try {
+    // Terms that share much of their work may be cheaper together: try that for as long as they would take.
+    if (splitter.is_mostly_shared() || splitter.overlap() > 4) {
+      const double work = splitter.is_mostly_shared() ? 1e18 : splitter.estimate_work(budget);
+      Budget share = budget.share(std::min(0.4, work / static_cast<double>(budget.left() + 1)));
+      if (Solution whole = solver(query, share); is_settled(whole)) return whole;
+    }
     Budget share = budget.share(0.6);
     if (Solution by_terms = splitter.solve(share); is_settled(by_terms)) return by_terms;
   } catch (const GaveUp&) {  // NOLINT(bugprone-empty-catch): the sum is then solved whole.

@@ -32,7 +32,8 @@ Polynomial multiply(const Polynomial& a, const Polynomial& b, Budget& budget) {
 
 Polynomial exact_power(const Factor& factor, Budget& budget) {
   const Polynomial& base = factor.polynomial;
-  Polynomial power{base.first * factor.copies, {}, pow(base.total, factor.copies)};
+  Polynomial power{
+      base.first * factor.copies, {}, pow(base.total, static_cast<std::uint64_t>(factor.copies))};
   const std::size_t length = (base.weights.size() - 1) * factor.copies + 1;
   spend_on(length, power.total.bits(), budget);
   power.weights.resize(length);

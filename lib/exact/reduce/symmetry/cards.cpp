@@ -83,7 +83,7 @@ void simplify_compared_cards(Rewriting& rewriting) {
     become(*first, Builtin::ToList, {program.add_constant(Value::range({.size = dealt->small()}))});
     ir::optimise(program);
     rewriting.tell("The decks are only compared with each other, so I left the first in order.");
-  } else if (order(*dealt, *cards) < 0 &&
+  } else if (std::is_lt(order(*dealt, *cards)) &&
              are_only_compared(program, {first->results[0]}, *cards, Comparison::Order)) {
     first->operands[0] = first->operands[1];
     rewriting.tell(

@@ -187,12 +187,12 @@ def main(problem: str, size: str) -> None:
     start = time.perf_counter()
     answer = SOLVERS[problem](library, int(size))
     seconds = time.perf_counter() - start
-    rows: dict[Any, Any] = answer if isinstance(answer, dict) else {"": answer}
+    rows = answer.items() if isinstance(answer, dict) else [("", answer)]
     print(
         json.dumps(
             {
                 "seconds": seconds,
-                "answers": {str(key): float(value) for key, value in rows.items()},
+                "answers": {str(key): float(value) for key, value in rows},
             }
         )
     )

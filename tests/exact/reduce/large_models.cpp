@@ -58,6 +58,11 @@ TEST_CASE("large models have their known answers", "[reduce]") {
       {"seen = []\nx = die(50)\nwhile x not in seen:\n  seen.append(x)\n  x = die(50)\nask E[len(seen)]",
        "sum(perm(50, k) / 50^k for k in range(1, 51))"},
       {"s, n = set(), 0\nwhile len(s) < 30:\n  s.add(die(30))\n  n += 1\nask E[n]", coupons},
+      {"s, n = set(), 0\nwhile len(s) < 30:\n  s.update(sample(range(30), 5))\n  n += 1\nask E[n]",
+       "sum((-1)^(k + 1) * comb(30, k) / (1 - comb(30 - k, 5) / comb(30, 5)) for k in range(1, 31))"},
+      {"d = list(range(52))\nh = []\nfor _ in range(5):\n  h.append(choice(d))\n  d.remove(h[-1])\nask "
+       "P(len({c // 13 for c in h}) == 1)",
+       "4 * comb(13, 5) / comb(52, 5)"},
       {"c, n = [0] * 30, 0\nwhile 0 in c:\n  c[die(30) - 1] += 1\n  n += 1\nask E[n]", coupons},
       {"ask E[sum(sorted(die(20) for _ in range(15))[-2:])]", top_two},
       {"r = [die(20) for _ in range(15)]\na = max(r)\nr.remove(a)\nask E[a + max(r)]", top_two},

@@ -30,7 +30,7 @@ class FamilyFinder {
       Family family;
       const bool is_whole = gather(instruction.results[0], family);
       seen.insert(family.versions.begin(), family.versions.end());
-      if (is_whole && find_keys(family)) families.push_back(std::move(family));
+      if (is_whole && find_keys(family) && count_packs(family)) families.push_back(std::move(family));
     });
     return families;
   }
@@ -95,6 +95,12 @@ class FamilyFinder {
   std::optional<Family::Key> trace_key(ir::Id id) const {
     Family::Key key{definitions_[index(id)]};
     while (key.draw != nullptr && !key.draw->is(Distribution::Integer)) {
+      const ir::Instruction* deck =
+          key.draw->is(Builtin::Item) ? definitions_[index(key.draw->operands[0])] : nullptr;
+      if (deck != nullptr && deck->is(Distribution::Permutation)) {
+        key.deck = deck;
+        break;
+      }
       const auto input = step_input(*key.draw);
       if (!input || uses_[index(*input)] != 1) return {};
       key.steps.insert(key.steps.begin(), key.draw);
@@ -162,10 +168,42 @@ class FamilyFinder {
                        [&](ir::Id source) { return comes_of(source, base, key, depth - 1); });
   }
 
+  /// Whether the cards of each deck all go into the set, straight after one another.
+  bool count_packs(Family& family) const {
+    std::map<const ir::Instruction*, std::vector<Family::Key*>> packs;
+    for (Family::Key& key : family.keys) {
+      if (key.deck != nullptr) packs[key.deck].push_back(&key);
+    }
+    for (auto& [deck, pack] : packs) {
+      std::sort(pack.begin(), pack.end(), [&](const Family::Key* a, const Family::Key* b) {
+        return flow_[a->base].rank < flow_[b->base].rank;
+      });
+      const Value* size = program_.constant(deck->operands[1]);
+      if (size == nullptr || !size->is_small() || size->small() > family.size ||
+          uses_[index(deck->results[0])] != pack.size())
+        return false;
+      std::set<std::int64_t> places;
+      for (std::size_t i = 0; i < pack.size(); ++i) {
+        const Value* place = program_.constant(pack[i]->draw->operands[1]);
+        if (place == nullptr || !place->is_small() || place->small() < 0 || place->small() >= size->small() ||
+            !places.insert(place->small()).second ||
+            flow_[pack[i]->id()].loop != flow_[deck->results[0]].loop)
+          return false;
+        const ir::Instruction* maker = definitions_[index(pack[i]->base)];
+        if (i > 0 && (maker == nullptr || !maker->is(Builtin::AddTo) ||
+                      maker->operands != std::vector{pack[i - 1]->base, pack[i - 1]->id()}))
+          return false;
+        pack[i]->dealt_before = std::ssize(places) - 1;
+      }
+    }
+    return true;
+  }
+
   /// Whether all keys are drawn in one way, which gives each draw a different key.
   bool find_keys(Family& family) const {
     const auto recipe = [&](const Family::Key& key) {
-      std::vector<std::size_t> words{index(key.draw->operands[0]), index(key.draw->operands[1])};
+      std::vector<std::size_t> words{index((key.deck != nullptr ? key.deck : key.draw)->operands[0])};
+      if (key.deck == nullptr) words.push_back(index(key.draw->operands[1]));
       for (const ir::Instruction* step : key.steps) {
         words.push_back(static_cast<std::size_t>(step->builtin));
         for (const ir::Id operand : step->operands)
@@ -175,8 +213,10 @@ class FamilyFinder {
     };
     const Family::Key& first = family.keys.front();
     const auto is_like_first = [&](const Family::Key& key) { return recipe(key) == recipe(first); };
-    const Value* low = program_.constant(first.draw->operands[0]);
-    const Value* high = program_.constant(first.draw->operands[1]);
+    const Value zero = Value::integer(0);
+    const Value* low = first.deck != nullptr ? &zero : program_.constant(first.draw->operands[0]);
+    const Value* high =
+        program_.constant(first.deck != nullptr ? first.deck->operands[0] : first.draw->operands[1]);
     const auto is_modest = [](const Value* end) {
       return end != nullptr && end->is_small() && end->to_integer().bits() < 62;
     };
@@ -184,7 +224,7 @@ class FamilyFinder {
         !std::all_of(family.keys.begin(), family.keys.end(), is_like_first))
       return false;
     family.low = low->small();
-    family.size = high->small() - low->small() + 1;
+    family.size = high->small() - low->small() + (first.deck != nullptr ? 0 : 1);
     const auto looks_up = [](const ir::Instruction* step) { return step->is(Builtin::Item); };
     if (std::none_of(first.steps.begin(), first.steps.end(), looks_up)) return family.size > 0;
     constexpr std::int64_t most_listed_keys = 100'000;

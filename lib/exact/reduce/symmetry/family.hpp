@@ -19,6 +19,9 @@ struct Family {
   struct Key {
     const ir::Instruction* draw = nullptr;
     std::vector<const ir::Instruction*> steps;
+    /// If the draw is a card: its deck, and how many other cards of that have just been put into the base.
+    const ir::Instruction* deck = nullptr;
+    std::int64_t dealt_before = 0;
     Span span;
     ir::Id base{};
     /// The draw's result or the base, whichever is defined later.
@@ -37,7 +40,7 @@ struct Family {
   std::vector<const ir::Instruction*> keyed;
   /// The other Apply instructions that read a version, but for Select and Copy.
   std::vector<const ir::Instruction*> readers;
-  /// Each draw is an Integer from `low`, with this many values.
+  /// Each draw is a number from `low`, of this many.
   std::int64_t low = 0;
   std::int64_t size = 0;
   /// Whether every Remove stands where its key is known to be present.

@@ -28,47 +28,75 @@ std::vector<bool> find_contents_read(const ir::Program& program) {
   return {uses.begin(), uses.end()};
 }
 
-/// Builds `len(set([a, b, c]))` up one element at a time, where nothing else reads the elements.
-void add_one_by_one(ir::Program& program) {
-  ir::Block& block = program.body;
-  const auto makes_set = [](const ir::Instruction& instruction) {
-    return instruction.is(Builtin::ToSet) || instruction.is(Builtin::MakeSet);
-  };
-  bool has_set = false;
-  ir::for_each_instruction(block,
-                           [&](const ir::Instruction& instruction) { has_set |= makes_set(instruction); });
-  if (!has_set) return;
-  const std::vector<bool> is_read = find_contents_read(program);
-  const std::vector<std::uint32_t> uses = ir::count_uses(program);
-  const auto definitions = ir::find_definitions(program);
-  const auto is_drawn_for_it = [&](ir::Id id) {
-    const ir::Instruction* maker = definitions[index(id)];
-    while (maker != nullptr && maker->op == ir::Op::Apply && maker->operands.size() == 2 &&
-           uses[index(id)] == 1) {
-      id = maker->operands[program.constant(maker->operands[0]) != nullptr ? 1 : 0];
-      maker = definitions[index(id)];
-    }
-    return maker != nullptr && maker->is(Distribution::Integer) && uses[index(id)] == 1;
-  };
-  std::map<ir::Id, std::vector<ir::Id>> members;
+/// Finds the instructions that put several fresh draws into a set at once.
+class BulkFinder {
+ public:
+  explicit BulkFinder(const ir::Program& program)
+      : program_(program), uses_(ir::count_uses(program)), definitions_(ir::find_definitions(program)) {}
 
-  ir::for_each_instruction(block, [&](const ir::Instruction& set) {
-    if (!makes_set(set) || is_read[index(set.results[0])]) return;
-    const ir::Instruction* list = set.is(Builtin::MakeSet) ? &set : definitions[index(set.operands[0])];
-    if (list != &set &&
-        (list == nullptr || !list->is(Builtin::MakeList) || uses[index(list->results[0])] != 1))
-      return;
-    if (list->operands.empty() || !std::all_of(list->operands.begin(), list->operands.end(), is_drawn_for_it))
-      return;
-    members[set.results[0]] = list->operands;
+  /// The elements of a list or set that is spelt out, if it and they are made for one reader. Else none.
+  std::vector<ir::Id> members(ir::Id id, bool from_cards) const {
+    using enum Builtin;
+    const ir::Instruction* maker = definitions_[index(id)];
+    if (maker != nullptr && maker->is(ToSet))
+      return uses_[index(maker->operands[0])] == 1 ? members(maker->operands[0], from_cards)
+                                                   : std::vector<ir::Id>{};
+    if (maker == nullptr || !(maker->is(MakeList) || maker->is(MakeSet))) return {};
+    const auto is_fresh = [&](ir::Id member) { return is_drawn_for_one_reader(member, from_cards); };
+    return std::all_of(maker->operands.begin(), maker->operands.end(), is_fresh) ? maker->operands
+                                                                                 : std::vector<ir::Id>{};
+  }
+
+ private:
+  bool is_drawn_for_one_reader(ir::Id id, bool from_cards) const {
+    const ir::Instruction* maker = definitions_[index(id)];
+    if (maker == nullptr) return false;
+    if (maker->op == ir::Op::Draw)
+      return maker->is(Distribution::Permutation) ? from_cards
+                                                  : maker->is(Distribution::Integer) && uses_[index(id)] == 1;
+    return maker->op == ir::Op::Apply && maker->operands.size() == 2 && uses_[index(id)] == 1 &&
+           is_drawn_for_one_reader(maker->operands[program_.constant(maker->operands[0]) != nullptr ? 1 : 0],
+                                   from_cards);
+  }
+
+  const ir::Program& program_;
+  std::vector<std::uint32_t> uses_;
+  std::vector<const ir::Instruction*> definitions_;
+};
+
+/// Builds `len(set([a, b]))` and `seen | {a, b}` up one element at a time.
+void add_one_by_one(ir::Program& program) {
+  using enum Builtin;
+  const auto makes_set = [](const ir::Instruction& instruction) {
+    return instruction.is(ToSet) || instruction.is(MakeSet);
+  };
+  const auto joins = [](const ir::Instruction& instruction) {
+    return instruction.is(Update) || instruction.is(Union) || instruction.is(BitOr);
+  };
+  std::vector<const ir::Instruction*> candidates;
+  ir::for_each_instruction(program.body, [&](const ir::Instruction& instruction) {
+    if (makes_set(instruction) || joins(instruction)) candidates.push_back(&instruction);
   });
+  if (candidates.empty()) return;
+  const BulkFinder finder(program);
+  const ir::Analysis analysis(program);
+  const std::vector<bool> is_read = find_contents_read(program);
+  std::map<ir::Id, std::vector<ir::Id>> members;
+  for (const ir::Instruction* candidate : candidates) {
+    const ir::Id result = candidate->results[0];
+    if (joins(*candidate) ? !analysis[result].is({Kind::Set}) || analysis.may_fail(result)
+                          : is_read[index(result)])
+      continue;
+    auto found = finder.members(joins(*candidate) ? candidate->operands[1] : result, joins(*candidate));
+    if (!found.empty()) members[result] = std::move(found);
+  }
   if (members.empty()) return;
   edit(program, [&](ir::Instruction& instruction, ir::Builder& builder) {
-    if (!makes_set(instruction) || !members.contains(instruction.results[0])) return;
+    if (instruction.op != ir::Op::Apply || !members.contains(instruction.results[0])) return;
     const std::vector<ir::Id>& own = members[instruction.results[0]];
-    ir::Id set = builder.constant(Value::set({}));
-    for (std::size_t i = 0; i + 1 < own.size(); ++i) set = builder.apply(Builtin::AddTo, {set, own[i]});
-    become(instruction, Builtin::AddTo, {set, own.back()});
+    ir::Id set = joins(instruction) ? instruction.operands[0] : builder.constant(Value::set({}));
+    for (std::size_t i = 0; i + 1 < own.size(); ++i) set = builder.apply(AddTo, {set, own[i]});
+    become(instruction, AddTo, {set, own.back()});
   });
   ir::remove_dead_code(program);
 }
@@ -146,13 +174,15 @@ class SetCounter {
 
   void draw_key(std::size_t number, ir::Block& block) {
     ir::Builder builder(program_, block, family_.keys[number].span);
-    const ir::Id size = builder.integer(family_.size);
-    const ir::Id held = count(family_.keys[number].base);
+    const Family::Key& key = family_.keys[number];
+    const ir::Id size = builder.integer(family_.size - key.dealt_before);
+    const ir::Id held =
+        builder.apply(Builtin::Subtract, {count(key.base), builder.integer(key.dealt_before)});
     // The bounds change nothing, but show that the chance is one.
     const ir::Id bounded =
         builder.apply(Builtin::Lesser, {builder.apply(Builtin::Greater, {held, builder.integer(0)}), size});
     const ir::Id is_old = builder.draw(Distribution::Flip, {builder.apply(Builtin::Divide, {bounded, size})});
-    drawn_[keys_[number]] = {is_old, family_.keys[number].base};
+    drawn_[keys_[number]] = {is_old, key.base};
   }
 
   /// Makes the instruction give `value`.

@@ -268,7 +268,7 @@ void pick_first_of_equals(Rewriting& rewriting) {
   const auto is_symmetric = [&](const Family& family) {
     Budget budget = rewriting.budget.share(0.1);
     try {
-      return family.size > 2 && family.carried_keys.empty() &&
+      return family.size > 2 && family.keys.front().deck == nullptr && family.carried_keys.empty() &&
              TallyChecker(program, family, budget).is_symmetric();
     } catch (const GaveUp&) {
       return false;

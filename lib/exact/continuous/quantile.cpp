@@ -53,8 +53,7 @@ class QuantileSearch {
     std::vector<Piece> pieces;
     for (const auto& [piece, value] : parts_) {
       const Expression gap = from_above ? value - at : at - value;
-      if (gap.is_zero() && strictly == from_above) pieces.push_back(piece);
-      for (Domain& part : where_positive(gap, {piece.domain}))
+      for (Domain& part : where_positive(gap, {piece.domain}, strictly == from_above))
         pieces.push_back({std::move(part), piece.weight});
     }
     const Expression share = integrator_.total(std::move(pieces)) / total_;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "exact/continuous/discrete/rewrite.hpp"
 #include "exact/continuous/symbolic.hpp"
 
@@ -25,8 +27,7 @@ bool looks_discrete(const ir::Program& program) {
 /// Null if it cannot keep the symbols.
 std::optional<Solution> attempt_symbolically(const ir::Query& query, const Options& options, Budget& budget) {
   try {
-    Budget share = budget.share(symbolic_share);
-    return solve_symbolically(query, options, share);
+    return solve_symbolically(query, options, budget);
   } catch (const CannotKeepSymbol&) {
     return std::nullopt;
   } catch (const GaveUp& failure) {
@@ -35,19 +36,33 @@ std::optional<Solution> attempt_symbolically(const ir::Query& query, const Optio
   }
 }
 
-Solution attempt_discretely(const ir::Query& query, const Options& options, Budget& budget) {
+Solution attempt_discretely(const ir::Query& query, bool with_decisions, const Options& options,
+                            Budget& budget) {
   Budget share = budget.share(0.6);
   ir::Query rewritten = query;
-  const auto plan = make_discrete(rewritten, share);
+  const auto plan = make_discrete(rewritten, with_decisions, share);
   if (!plan) return {};
   Solution solution = exact::solve(rewritten, options, share);
   solution.plan.insert(solution.plan.begin(), plan->begin(), plan->end());
   return solution;
 }
 
-bool is_settled(const Solution& solution) {
-  return !solution.rows.empty() ||
-         (solution.answer.kind != Answer::Kind::None && solution.answer.kind != Answer::Kind::Bounds);
+constexpr int digits_quality = 2;
+constexpr int exact_quality = 3;
+
+/// Of its worst number: 0 for no answer, and 1 for bounds.
+int quality(const Solution& solution) {
+  int worst = exact_quality;
+  const auto notice = [&](const Answer& answer) {
+    using enum Answer::Kind;
+    worst = std::min(worst, answer.kind == None     ? 0
+                            : answer.kind == Bounds ? 1
+                            : answer.kind == Digits ? digits_quality
+                                                    : exact_quality);
+  };
+  if (solution.rows.empty()) notice(solution.answer);
+  for (const Solution::Row& row : solution.rows) notice(row.answer);
+  return worst;
 }
 
 }  // namespace
@@ -62,15 +77,17 @@ bool is_needed(const ir::Program& program) {
 }
 
 Solution solve(const ir::Query& query, const Options& options, Budget& budget) {
-  const bool discrete_first = looks_discrete(query.program);
-  Solution discrete = discrete_first ? attempt_discretely(query, options, budget) : Solution{};
-  if (is_settled(discrete)) return discrete;
-  std::optional<Solution> symbolic = attempt_symbolically(query, options, budget);
-  if (symbolic && is_settled(*symbolic)) return *symbolic;
-  if (!discrete_first) discrete = attempt_discretely(query, options, budget);
-  if (is_settled(discrete)) return discrete;
-  if (!symbolic) throw CannotKeepSymbol{};
-  return discrete.answer.kind == Answer::Kind::Bounds ? discrete : *symbolic;
+  const bool is_large = looks_discrete(query.program);
+  Solution discrete = attempt_discretely(query, is_large, options, budget);
+  if (quality(discrete) == exact_quality) return discrete;
+  // With digits in hand, a closed form is worth only a short search.
+  Budget share = budget.share(quality(discrete) == digits_quality ? 0.02 : symbolic_share);
+  std::optional<Solution> symbolic = attempt_symbolically(query, options, share);
+  if (!is_large && quality(discrete) == 0 && (!symbolic || quality(*symbolic) < digits_quality)) {
+    discrete = attempt_discretely(query, true, options, budget);
+  }
+  if (!symbolic && quality(discrete) == 0) throw CannotKeepSymbol{};
+  return symbolic && quality(*symbolic) >= quality(discrete) ? std::move(*symbolic) : std::move(discrete);
 }
 
 }  // namespace surely::exact::continuous

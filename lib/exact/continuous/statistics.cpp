@@ -40,7 +40,11 @@ Answer answer_of(const Expression& constant) {
   if (const auto formula = to_formula(constant)) return Answer::exact(Value::number(*formula));
   if (has_symbols(constant)) throw CannotKeepSymbol{};
   const Ball ball = to_ball(constant);
-  if (!ball.is_finite()) throw GaveUp{"the integrals could not be found to enough digits"};
+  const auto is_useless = [&] {
+    const Rational width = ball.high() - ball.low();
+    return width * 100 > abs(ball.high()) && width * 1'000'000 > 1;
+  };
+  if (!ball.is_finite() || is_useless()) throw GaveUp{"the integrals could not be found to enough digits"};
   return Answer::between(ball.low(), ball.high(), is_proven(constant));
 }
 

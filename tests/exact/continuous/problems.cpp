@@ -284,6 +284,22 @@ TEST_CASE("Quadrature gives eight digits for thin regions, sharp peaks and three
                });
 }
 
+TEST_CASE("Quadrature is not misled by poles, asymptotes, ties or cancellation") {
+  check_digits(
+      1e-10,
+      {
+          {"x, y, z = normal(), uniform(), beta(3, 3)\nP(sorted([y, z / (z + y), x - 1.5])[1] < 1.013)", "1"},
+          {"E[abs(atan(normal(0, sd=0.3) / exponential(rate=2.5)) - 3)]", "3"},
+          {"x, y, z = exponential(rate=1), exponential(rate=1), uniform()\nP(atan(sorted([x, x, z])[1] / y) "
+           "< pi/2 * z)",
+           "1/2"},
+          {"x = normal()\nP(x^2 * (1 + abs(x)) < 2)", "2 * Phi(1) - 1"},
+          {"x, y = uniform(0, 2), normal()\nP(x * exp(atan(y^3 + y)^2) > x * exp(atan(2)^2))", "2 * Phi(-1)"},
+          {"x = normal(0, sd=1.5) + uniform(-2, 2)\nE[atan(x) + 1]", "1"},
+          {"x = gamma(0.3, rate=1)\ny = uniform(0, x)\nE[exp(-y)]", "(2^0.7 - 1) / 0.7"},
+      });
+}
+
 TEST_CASE("Endless loops and counts are cut short, with bounds") {
   check_digits(
       1e-10,

@@ -174,9 +174,13 @@ std::size_t Expression::hash() const {
 
 Expression Atom::base() const { return kind == Kind::Group ? argument : Term{1, {{this}}}; }
 
-Workspace::Workspace(Budget& budget) : budget_(budget), outer_(std::exchange(current_workspace, this)) {}
+Workspace::Workspace(Budget& budget) : budget_(&budget), outer_(std::exchange(current_workspace, this)) {}
 Workspace::~Workspace() { current_workspace = outer_; }
-Budget& Workspace::budget() { return current_workspace->budget_; }
+Budget& Workspace::budget() { return *current_workspace->budget_; }
+
+Workspace::Ration::Ration(double fraction)
+    : share_(budget().share(fraction)), whole_(std::exchange(current_workspace->budget_, &share_)) {}
+Workspace::Ration::~Ration() { current_workspace->budget_ = whole_; }
 std::size_t Workspace::size() { return current_workspace->atoms_.size(); }
 
 const Atom* Workspace::intern(Atom atom) {
@@ -198,7 +202,7 @@ const Atom* Workspace::intern(Atom atom) {
     atom.number = self.atoms_.size();
     atom.rank = atom.number + (atom.is(Function::Exp) ? first_exponential_rank : Variables().size());
   }
-  self.budget_.require_memory(self.atoms_.size() * 1000);
+  self.budget_->require_memory(self.atoms_.size() * 1000);
   return self.by_hash_.emplace(hash, &self.atoms_.emplace_back(std::move(atom)))->second;
 }
 
@@ -274,8 +278,8 @@ Term factored(const Expression& expression, bool over_one_denominator) {
   }
   if (rest.terms().size() <= 1) return product(common, factored(rest));
   const auto lead = rest.terms()[rest.terms()[0].factors.empty() ? 1 : 0].coefficient.to_rational();
-  if (lead && abs(*lead) != 1) {
-    common.coefficient = abs(*lead);
+  if (lead && *lead != 1) {
+    common.coefficient = *lead;
     rest = multiply_out(rest, 1 / common.coefficient);
   }
   return product(common, grouped(rest));

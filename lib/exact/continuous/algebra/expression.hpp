@@ -107,6 +107,19 @@ class Workspace {
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace();
 
+  /// While it lives, the work is charged to this share of what is left.
+  class Ration {
+   public:
+    explicit Ration(double fraction);
+    Ration(const Ration&) = delete;
+    Ration& operator=(const Ration&) = delete;
+    ~Ration();
+
+   private:
+    Budget share_;
+    Budget* whole_;
+  };
+
   static Budget& budget();
   static const Atom* intern(Atom atom);
   /// A number that equal expressions share, and the way back from it.
@@ -116,7 +129,7 @@ class Workspace {
   static std::size_t size();
 
  private:
-  Budget& budget_;
+  Budget* budget_;
   std::deque<Atom> atoms_;
   std::unordered_multimap<std::size_t, const Atom*> by_hash_;
   Workspace* outer_;

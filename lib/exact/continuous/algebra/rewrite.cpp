@@ -123,13 +123,17 @@ void visit_factors(const Expression& expression, const std::function<void(const 
 }  // namespace
 
 void Substitution::set(std::size_t variable, const Expression& image) {
-  replaced_.set(variable);
-  images_[Workspace::intern({.kind = Atom::Kind::Variable, .number = variable})] = image;
+  set(*Workspace::intern({.kind = Atom::Kind::Variable, .number = variable}), image);
+}
+
+void Substitution::set(const Atom& atom, const Expression& image) {
+  replaced_ |= atom.variables;
+  images_[&atom] = image;
 }
 
 const Expression& Substitution::image_of(const Atom& atom) {
   if (const auto known = images_.find(&atom); known != images_.end()) return known->second;
-  Expression image = (*this)(atom.argument);
+  Expression image = atom.kind == Atom::Kind::Variable ? atom.base() : (*this)(atom.argument);
   if (atom.kind == Atom::Kind::Call) image = call(atom.function, image);
   if (atom.kind == Atom::Kind::LogGamma) image = call(Function::Log, gamma_function(image));
   return images_[&atom] = image;

@@ -15,6 +15,7 @@ class Substitution {
   Substitution(std::size_t variable, const Expression& image) { set(variable, image); }
   /// Call it before the first use.
   void set(std::size_t variable, const Expression& image);
+  void set(const Atom& atom, const Expression& image);
 
   const Variables& replaced() const { return replaced_; }
   Expression operator()(const Expression& expression);

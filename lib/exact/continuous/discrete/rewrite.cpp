@@ -5,9 +5,9 @@
 
 namespace surely::exact::continuous {
 
-std::optional<std::vector<std::string>> make_discrete(ir::Query& query, Budget& budget) {
+std::optional<std::vector<std::string>> make_discrete(ir::Query& query, bool with_decisions, Budget& budget) {
   std::vector<std::string> plan;
-  if (replace_decisions(query.program, budget)) {
+  if (with_decisions && replace_decisions(query.program, budget)) {
     plan.emplace_back("Some continuous draws only decide discrete values, so those were drawn instead.");
   }
   if (is_needed(query.program) && replace_by_two_points(query)) {

@@ -8,7 +8,7 @@
 namespace surely::exact::continuous {
 
 /// Says what it did, or gives null if something continuous is left. The query is then of no use.
-std::optional<std::vector<std::string>> make_discrete(ir::Query& query, Budget& budget);
+std::optional<std::vector<std::string>> make_discrete(ir::Query& query, bool with_decisions, Budget& budget);
 
 /// Where continuous draws only decide discrete values, draws those values instead. Says whether it did.
 bool replace_decisions(ir::Program& program, Budget& budget);

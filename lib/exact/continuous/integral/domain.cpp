@@ -153,10 +153,10 @@ Domain Domain::extract(const Variables& variables) {
   return std::move(parts[1]);
 }
 
-void Domain::drop_redundant(const Variables& variables) {
+void Domain::drop_redundant() {
   for (std::size_t i = constraints_.size(); i-- > 0;) {
     Constraint& own = constraints_[i];
-    if (!own.form.is_affine() || (own.form.variables() & variables).none()) continue;
+    if (!own.form.is_affine()) continue;
     if (auto low = std::exchange(own.low, std::nullopt); low && admits({own.form, {}, low})) own.low = low;
     if (auto high = std::exchange(own.high, std::nullopt); high && admits({own.form, high, {}}))
       own.high = high;

@@ -37,8 +37,8 @@ class Domain {
 
   /// Takes out and returns the constraints that have any of the variables.
   Domain extract(const Variables& variables);
-  /// Drops the affine constraints that follow from the rest, among those that have any of the variables.
-  void drop_redundant(const Variables& variables);
+  /// Drops the affine constraints that follow from the rest.
+  void drop_redundant();
   /// The substitution must be one to one on the variables here.
   void substitute(Substitution& substitution);
 

@@ -15,6 +15,20 @@ struct Bounded {
   std::vector<Expression> lows, highs;
 };
 
+/// Adds what the variable's affine constraints imply of the others. A curved bound may have a meaning only
+/// there.
+void add_shadow(const Domain& own, std::size_t variable, Domain& domain) {
+  std::vector<Expression> bounds[2];
+  for (const Expression& side : own.sides()) {
+    if (!side.is_affine()) continue;
+    const Line line = *as_line(side, variable);
+    bounds[line.slope.offset().sign() < 0].push_back(line.root());
+  }
+  for (const Expression& low : bounds[0]) {
+    for (const Expression& high : bounds[1]) domain.require_positive(high - low);
+  }
+}
+
 /// The cases for a constraint on (x - centre)^2 + rest, where the centre is a constant.
 std::optional<std::vector<Bounded>> solve_square(const Constraint& constraint, std::size_t variable,
                                                  const Domain& domain) {
@@ -48,6 +62,7 @@ std::optional<std::vector<Bounded>> solve_square(const Constraint& constraint, s
 std::optional<std::vector<Bounded>> solve_for(std::size_t variable, Domain domain, Effort effort) {
   const Domain own = domain.extract(Variables().set(variable));
   if (effort == Effort::Gentle && !own.is_affine()) return std::nullopt;
+  if (!own.is_affine() || !domain.is_affine()) add_shadow(own, variable, domain);
   std::vector<Bounded> cases{{domain}};
   std::vector<Constraint> lines = own.constraints();
   // Roots are awkward, so they are taken only from a constraint that is alone, to spare a deep quadrature.
@@ -89,9 +104,8 @@ std::optional<std::vector<Bounded>> solve_for(std::size_t variable, Domain domai
 std::vector<Domain> where_tightest(std::vector<Domain> domains, const std::vector<Expression>& bounds,
                                    std::size_t chosen, int sign) {
   for (std::size_t i = 0; i < bounds.size() && !domains.empty(); ++i) {
-    if (i == chosen) continue;
-    const Expression lead = (bounds[chosen] - bounds[i]) * sign;
-    if (i < chosen || !expand_if_short(lead).is_zero()) domains = where_positive(lead, std::move(domains));
+    if (i != chosen)
+      domains = where_positive((bounds[chosen] - bounds[i]) * sign, std::move(domains), i > chosen);
   }
   return domains;
 }

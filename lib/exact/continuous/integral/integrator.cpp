@@ -1,7 +1,9 @@
 #include "exact/continuous/integral/integrator.hpp"
 
+#include "exact/continuous/algebra/constant.hpp"
 #include "exact/continuous/algebra/functions.hpp"
 #include "exact/continuous/integral/divergence.hpp"
+#include "exact/continuous/integral/signs.hpp"
 #include "exact/continuous/numeric/boundary.hpp"
 #include "exact/continuous/numeric/nested.hpp"
 
@@ -15,7 +17,7 @@ std::vector<Piece> merged(std::vector<Piece> pieces) {
   std::vector<std::vector<Expression>> weights;
   std::unordered_multimap<std::size_t, std::size_t> places;
   for (Piece& piece : pieces) {
-    piece.domain.drop_redundant(piece.domain.variables());
+    if (piece.domain.is_affine()) piece.domain.drop_redundant();
     const std::size_t hash = piece.domain.hash();
     auto [at, end] = places.equal_range(hash);
     // A variable that only one weight has is integrated over the whole line in that piece alone.
@@ -70,6 +72,51 @@ std::optional<std::vector<Piece>> eliminate_across(const Piece& piece) {
   return eliminate_any(changed, lines[0].variables().reset(last), Effort::Full);
 }
 
+/// Cuts the piece where the argument of one of several Phis is zero, if it runs far to both sides.
+std::vector<Piece> cut_at_step(const Piece& piece) {
+  std::vector<Expression> steps;
+  for_each_factor(piece.weight, [&](const Factor& factor) {
+    if (factor.atom->is(Function::Phi) && factor.power == 1 && factor.atom->variables.any())
+      steps.push_back(factor.atom->argument);
+  });
+  for (const Expression& step : steps) {
+    if (steps.size() == 1 || !step.is_affine() || step.variables().count() > 1) continue;
+    if (const Interval range = piece.domain.range(step); range.low > -3 || range.high < 8) continue;
+    std::vector<Piece> parts;
+    for (const int side : {1, -1}) {
+      for (Domain& part : where_positive(step * side, {piece.domain}))
+        parts.push_back({std::move(part), piece.weight});
+    }
+    if (parts.size() == 2) return parts;
+  }
+  return {};
+}
+
+/// Writes each Phi that comes close to 1 by its small complement, so that the difference of two keeps its
+/// digits.
+Expression with_small_tails(const Piece& piece) {
+  Substitution complement;
+  for_each_factor(piece.weight, [&](const Factor& factor) {
+    if (!factor.atom->is(Function::Phi) || factor.power != 1) return;
+    const Interval range = piece.domain.range(factor.atom->argument);
+    if (range.low > -3 && range.high > 3)
+      complement.set(*factor.atom, 1 - call(Function::Phi, -factor.atom->argument));
+  });
+  if (complement.replaced().none()) return piece.weight;
+  const auto has_phi = [](const Atom& atom) {
+    return any_factor(atom.argument, [](auto& one) { return one.atom->is(Function::Phi); });
+  };
+  const auto flipped = expand(complement(piece.weight), has_phi, piece.weight.terms().size() * 4 + 8);
+  return flipped ? *flipped : piece.weight;
+}
+
+/// Zero for what may be zero, since that has no digits to lose.
+double relative_error(const Expression& constant) {
+  const Estimate estimate = Estimate::of(to_ball(constant));
+  const bool is_about_zero = std::abs(estimate.value) <= estimate.error && estimate.at_scale(0).error < 1e-12;
+  return is_about_zero ? 0 : estimate.error / std::abs(estimate.value);
+}
+
 bool has_high_power(const Piece& piece) {
   return piece.variables().count() == 1 &&
          any_factor(piece.weight, [](auto& factor) { return factor.power > 40; });
@@ -111,8 +158,22 @@ std::vector<Piece> with_pole_moved(const Piece& piece) {
 }  // namespace
 
 Expression Integrator::total(std::vector<Piece> pieces, bool may_diverge) {
-  const std::vector<Piece> left = marginal(std::move(pieces), {}, may_diverge);
-  return left.empty() ? 0 : left[0].weight;
+  const std::vector<Piece> left = marginal(pieces, {}, may_diverge);
+  Expression result = left.empty() ? 0 : left[0].weight;
+  // A closed form such as (1 - exp(-x)) / x can lose digits that plain quadrature of the whole would keep.
+  const auto is_small = [](const Piece& piece) { return piece.variables().count() <= 3; };
+  if (is_proven(result) || relative_error(result) < 1e-8 ||
+      !std::all_of(pieces.begin(), pieces.end(), is_small))
+    return result;
+  try {
+    const Workspace::Ration ration(0.15);
+    std::vector<Expression> parts;
+    for (const Piece& piece : pieces)
+      parts.push_back(piece.variables().any() ? numerically(piece, may_diverge) : piece.weight);
+    if (relative_error(sum_of(parts)) < relative_error(result)) result = sum_of(parts);
+  } catch (const GaveUp&) {  // NOLINT(bugprone-empty-catch): the first result stands
+  }
+  return result;
 }
 
 std::vector<Piece> Integrator::marginal(std::vector<Piece> pieces, const Variables& keep, bool may_diverge) {
@@ -208,10 +269,12 @@ Expression Integrator::remembered(Piece piece, bool may_diverge) {
 }
 
 Expression Integrator::numerically(const Piece& piece, bool may_diverge) {
-  std::vector<Expression> parts;
-  for (const Piece& part : with_pole_moved(piece)) parts.push_back(numerically(part, may_diverge));
-  if (!parts.empty()) return sum_of(parts);
-  const Estimate estimate = integrate_numerically(piece.domain, piece.weight, may_diverge);
+  for (const auto cut : {with_pole_moved, cut_at_step}) {
+    std::vector<Expression> parts;
+    for (const Piece& part : cut(piece)) parts.push_back(numerically(part, may_diverge));
+    if (!parts.empty()) return sum_of(parts);
+  }
+  const Estimate estimate = integrate_numerically(piece.domain, with_small_tails(piece), may_diverge);
   dimensions_ = std::max(dimensions_, piece.variables().count());
   if (estimate.is_zero()) return 0;
   const Formula scale = Estimate{1, 0, estimate.scale}.to_ball().low();

@@ -145,12 +145,12 @@ std::optional<int> decide_sign(const Expression& expression, Domain& domain, std
   return sign;
 }
 
-std::vector<Domain> where_positive(const Expression& expression, std::vector<Domain> domains) {
+std::vector<Domain> where_positive(const Expression& expression, std::vector<Domain> domains, bool or_zero) {
   std::vector<Domain> found;
   while (!domains.empty()) {
     Domain part = std::move(domains.back());
     domains.pop_back();
-    if (decide_sign(expression, part, domains) == 1) found.push_back(std::move(part));
+    if (decide_sign(expression, part, domains) >= (or_zero ? 0 : 1)) found.push_back(std::move(part));
   }
   return found;
 }

@@ -10,7 +10,8 @@ namespace surely::exact::continuous {
 /// goes to `others`. Null if the domain turns out to be empty.
 std::optional<int> decide_sign(const Expression& expression, Domain& domain, std::vector<Domain>& others);
 
-/// The parts of the domains on which the expression is positive.
-std::vector<Domain> where_positive(const Expression& expression, std::vector<Domain> domains);
+/// The parts of the domains on which the expression is positive, or with `or_zero`, not negative.
+std::vector<Domain> where_positive(const Expression& expression, std::vector<Domain> domains,
+                                   bool or_zero = false);
 
 }  // namespace surely::exact::continuous

@@ -9,11 +9,14 @@
 namespace surely::exact::continuous {
 namespace {
 
-/// Nothing is looked for beyond this.
-constexpr double horizon = 1e18;
+/// How far out crossings are looked for, how far out turns, and where the face at infinity is taken to be.
+constexpr double far_horizon = 1e150;
+constexpr double farthest_turn = 1e12;
+constexpr double horizon = 1e30;
 
-Interval within_horizon(const Interval& range) {
-  return {std::max(range.low, -horizon), std::min(range.high, horizon)};
+Interval within(const Interval& range, double limit) {
+  return {std::isinf(range.low) ? std::min(-limit, 2 * range.high) : range.low,
+          std::isinf(range.high) ? std::max(limit, 2 * range.low) : range.high};
 }
 
 bool is_finer_than(const Interval& range, double resolution) {
@@ -34,8 +37,17 @@ class CrossingSearch {
     const Interval slope = (*boundary_.slopes[boundary_.depth])(box_);
     if (slope.low >= 0 || slope.high <= 0) {
       for (const Estimate& level : boundary_.levels) solve(range, level);
-    } else if (depth > 70 || is_finer_than(range, 0)) {
-      cuts_.push_back({range.cut(), range.width()});
+      return;
+    }
+    // The mean value theorem gives a far tighter range than intervals do, where terms nearly cancel.
+    point_[boundary_.depth] = {range.low + range.width() / 2};
+    const Estimate middle = boundary_.function(point_).at_scale(0);
+    const double change = std::max(-slope.low, slope.high) * range.width() / 2;
+    if (!boundary_.may_cross(Interval::around({middle.value, middle.error + change}))) return;
+    if ((middle.is_finite() && change <= 4 * middle.error) || depth > 90 || is_finer_than(range, 0)) {
+      // The function is at the level throughout, as far as rounding can tell.
+      if (std::exchange(flat_until_, range.high) != range.low) cuts_.insert(cuts_.end(), 2, {range.low});
+      cuts_.back() = {range.high};
     } else {
       search({range.low, range.cut()}, depth + 1);
       search({range.cut(), range.high}, depth + 1);
@@ -45,7 +57,9 @@ class CrossingSearch {
  private:
   Estimate excess(double x, const Estimate& level) {
     point_[boundary_.depth] = {x};
-    return (boundary_.function(point_) + Estimate{-level.value, level.error, level.scale}).at_scale(0);
+    const Estimate off = boundary_.function(point_) + Estimate{-level.value, level.error, level.scale};
+    // Beyond the range of doubles, only the sign is kept.
+    return Estimate{off.value, off.error, std::clamp(off.scale, -600.0, 600.0)}.at_scale(0);
   }
 
   /// Newton's method inside a bracket, for a function that is monotone there.
@@ -56,6 +70,7 @@ class CrossingSearch {
     };
     const double first = beside(range.low, range.high);
     const double last = beside(range.high, range.low);
+    flat_until_ = -HUGE_VAL;
     if (first == 0 || last == 0) cuts_.push_back({first == 0 ? range.low : range.high});
     if (first == 0 || last == 0 || (first < 0) == (last < 0)) return;
     double x = range.cut();
@@ -79,6 +94,7 @@ class CrossingSearch {
   Box box_;
   std::vector<Cut>& cuts_;
   std::size_t steps_ = 0;
+  double flat_until_ = -HUGE_VAL;
 };
 
 /// Interval Gaussian elimination on `count` rows.
@@ -110,12 +126,12 @@ class TurnSearch {
   /// Searches each face: every inner axis from `next` on is either free or at one of its ends.
   void visit_faces(Box box, std::size_t next, std::size_t dimensions) {
     if (next == dimensions) return visit_subsets(box, 0);
-    const Interval range = box[next];
+    const Interval range = within(box[next], horizon);
     for (const double end : {range.low, range.high}) {
       box[next] = {end, end};
-      if (std::isfinite(end)) visit_faces(box, next + 1, dimensions);
+      visit_faces(box, next + 1, dimensions);
     }
-    box[next] = within_horizon(range);
+    box[next] = range;
     free_.push_back(next);
     visit_faces(box, next + 1, dimensions);
     free_.pop_back();
@@ -198,7 +214,9 @@ class TurnSearch {
       if (cluster.width() < 64 * std::max(resolution, 4 * rounding * std::abs(cluster.low))) {
         cuts_.push_back({cluster.cut(), cluster.width()});
       } else {
-        cuts_.insert(cuts_.end(), {{cluster.low}, {cluster.high}});
+        for (const double end : {cluster.low, cluster.high}) {
+          if (std::abs(end) < farthest_turn) cuts_.push_back({end});
+        }
         is_complete = false;
       }
     }
@@ -229,13 +247,13 @@ bool Boundary::may_cross(const Interval& range) const {
 }
 
 void find_crossings(Boundary& boundary, Point point, const Interval& range, std::vector<Cut>& cuts) {
-  CrossingSearch(boundary, point, cuts).search(within_horizon(range), 0);
+  CrossingSearch(boundary, point, cuts).search(within(range, far_horizon), 0);
 }
 
 bool find_turns(std::vector<Boundary>& boundaries, const Box& box, std::size_t axis, std::size_t dimensions,
                 double resolution, std::vector<Cut>& cuts) {
   Box near = box;
-  near[axis] = within_horizon(box[axis]);
+  near[axis] = within(box[axis], farthest_turn);
   TurnSearch search(boundaries, axis, resolution, cuts);
   search.visit_faces(near, axis + 1, dimensions);
   return search.is_complete;
@@ -247,7 +265,7 @@ bool has_point(const Domain& domain) {
   std::vector<Tape> sides;
   for (const Expression& side : domain.sides()) sides.emplace_back(side, variables);
   std::vector<Interval> whole = domain.box(variables);
-  std::transform(whole.begin(), whole.end(), whole.begin(), within_horizon);
+  for (Interval& range : whole) range = within(range, farthest_turn);
   std::queue<std::pair<std::vector<Interval>, std::size_t>> boxes;
   boxes.emplace(whole, 0);
   for (int step = 0; step < 5000 && !boxes.empty(); ++step, boxes.pop()) {

@@ -29,7 +29,10 @@ Interval wave(Function function, const Interval& x, double peak) {
 
 Interval Interval::around(const Estimate& estimate) {
   const Estimate x = estimate.at_scale(0);
-  if (!x.is_finite()) return {};
+  if (!x.is_finite()) {
+    if (!estimate.is_finite() || std::abs(estimate.value) <= 2 * estimate.error) return {};
+    return estimate.value > 0 ? Interval{1e300, HUGE_VAL} : Interval{-HUGE_VAL, -1e300};
+  }
   if (x.is_zero() && !estimate.is_zero()) return {-tiniest, tiniest};
   return x.error == 0 ? Interval{x.value, x.value} : Interval{x.value - x.error, x.value + x.error}.widened();
 }

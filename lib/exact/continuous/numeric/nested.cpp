@@ -11,6 +11,9 @@
 namespace surely::exact::continuous {
 namespace {
 
+/// A result below 2 to this power is only known to be tiny.
+constexpr double least_scale = -2e6;
+
 bool is_rough(const Factor& factor) {
   const Atom& atom = *factor.atom;
   return !factor.is_natural() || atom.kind == Atom::Kind::LogGamma || atom.is(Function::Log) ||
@@ -37,11 +40,51 @@ std::vector<Expression> landmarks_of(const Expression& weight) {
   return found;
 }
 
-/// The variables that the weight lacks go innermost, where their integral is a length.
+/// What the constraints and landmarks divide by or take roots of, inner ones first. A function is continuous,
+/// and has a meaning, only between the zeros of these.
+std::vector<Expression> poles_of(const std::vector<Expression>& functions) {
+  std::vector<Expression> found;
+  for (const Expression& function : functions) {
+    for_each_factor(function, [&](const Factor& factor) {
+      const bool is_log = factor.atom->is(Function::Log);
+      if (factor.atom->variables.none() || (factor.is_natural() && !is_log)) return;
+      const Expression pole = is_log ? factor.atom->argument : factor.atom->base();
+      std::erase(found, pole);
+      found.insert(found.begin(), pole);
+    });
+  }
+  return found;
+}
+
+bool is_rough_in(const Expression& weight, std::size_t variable) {
+  return any_factor(weight,
+                    [&](auto& factor) { return factor.atom->variables[variable] && is_rough(factor); });
+}
+
+/// A pole costs least on the outside, where it is met once. The variables that the weight lacks go innermost,
+/// where their integral is a length.
 std::vector<std::size_t> choose_axes(const Domain& domain, const Expression& weight) {
   std::vector<std::size_t> axes = members(domain.variables() | weight.variables());
   std::stable_partition(axes.begin(), axes.end(), [&](std::size_t variable) { return weight.has(variable); });
+  std::stable_partition(axes.begin(), axes.end(),
+                        [&](std::size_t variable) { return is_rough_in(weight, variable); });
   return axes;
+}
+
+double point_in(const Interval& piece) {
+  if (piece.is_finite()) return piece.cut();
+  if (piece.low < 0 && piece.high > 0) return 0.5 * std::min(piece.high, 1.0);
+  return piece.low > -HUGE_VAL ? piece.low + 1 + std::abs(piece.low) : piece.high - 1 - std::abs(piece.high);
+}
+
+void remove_around(const Cut& cut, std::vector<Interval>& ranges) {
+  const double margin = 2 * cut.error + 4 * rounding * std::abs(cut.place) + 1e-150;
+  for (const Interval& range : std::exchange(ranges, {})) {
+    if (range.low < cut.place - margin)
+      ranges.push_back({range.low, std::min(range.high, cut.place - margin)});
+    if (range.high > cut.place + margin)
+      ranges.push_back({std::max(range.low, cut.place + margin), range.high});
+  }
 }
 
 class NestedIntegral {
@@ -50,77 +93,79 @@ class NestedIntegral {
       : dimensions_(axes.size()), weight_(weight, axes), ends_in_length_(!weight.has(axes.back())) {
     const std::vector<Interval> ranges = domain.box(axes);
     std::copy(ranges.begin(), ranges.end(), whole_.begin());
+    std::vector<Expression> functions = landmarks_of(weight);
+    for (const Expression& landmark : functions)
+      landmarks_.emplace_back(Constraint{landmark, Formula(0)}, axes);
     for (const Constraint& constraint : domain.constraints()) {
       if (!constraint.variable()) boundaries_.emplace_back(constraint, axes);
+      functions.push_back(constraint.form);
     }
-    for (const Expression& landmark : landmarks_of(weight)) {
-      landmarks_.emplace_back(Constraint{landmark, Formula(0)}, axes);
-    }
-    for (std::size_t axis = 0; axis < dimensions_; ++axis) {
-      is_rough_[axis] =
-          any_factor(weight, [&](auto& one) { return one.atom->variables[axes[axis]] && is_rough(one); });
-    }
+    for (const Expression& pole : poles_of(functions))
+      poles_.emplace_back(Constraint{pole, Formula(0)}, axes);
+    for (std::size_t axis = 0; axis < dimensions_; ++axis) is_rough_[axis] = is_rough_in(weight, axes[axis]);
     is_curved_ = !domain.is_affine();
   }
 
   Estimate run(double tolerance, bool may_diverge) {
     tolerance_ = tolerance;
-    may_diverge_ = may_diverge;
-    return along(0, 1e-15);
+
+    return along(0, 1e-15, may_diverge);
   }
 
  private:
   /// The integral over this axis and those inside it. `resolution` is how closely to locate turns.
-  Estimate along(std::size_t axis, double resolution) {
+  Estimate along(std::size_t axis, double resolution, bool may_diverge) {
     if (axis == dimensions_) return weight_(point_);
     const bool is_last = axis + 1 == dimensions_;
     const double inner_resolution = axis == 0 ? tolerance_ / 10 : resolution;
     double narrowest = 1;
-    const std::function<Estimate(double)> section = [&](double x) {
+    const auto section = [&](double x, bool looks_for_poles = false) {
       point_[axis] = {x, std::abs(x) * rounding / 2};
-      return along(axis + 1, inner_resolution * narrowest);
+      return along(axis + 1, inner_resolution * narrowest, looks_for_poles);
     };
     std::vector<Cut> cuts;
     const bool is_complete = find_cuts(axis, resolution, cuts);
-    std::vector<Interval> pieces;
+    // Those that are inside, and those that rounding leaves in doubt.
+    std::vector<Interval> pieces[2];
     Estimate total;
     for (std::size_t i = 0; i + 1 < cuts.size(); ++i) {
       const Interval piece{cuts[i].place, cuts[i + 1].place};
-      const double inside = piece.is_finite()       ? piece.cut()
-                            : piece.low > -HUGE_VAL ? piece.low + 1 + std::abs(piece.low)
-                                                    : piece.high - 1 - std::abs(piece.high);
-      if (!is_inside(axis, inside)) continue;
-      const Estimate height = section(inside);
-      if (is_complete && !is_last && height.is_zero()) continue;
+      const std::optional<bool> inside = is_inside(axis, point_in(piece));
+      if (inside == false) continue;
+      // An inner pole runs along the whole piece, so one look for it is enough.
+      const Estimate height = section(point_in(piece), may_diverge && std::abs(point_in(piece)) < 1e4);
+      if (!height.is_finite()) return height;
+      const auto is_empty_at = [&](double share) {
+        return section(piece.low + piece.width() * share).is_zero();
+      };
+      if (is_complete && axis > 0 && !is_last && height.is_zero() && piece.is_finite() && is_empty_at(1e-6) &&
+          is_empty_at(1 - 1e-6))
+        continue;
       if (piece.is_finite()) {
         total = total + height * Estimate{0, std::min(cuts[i].error + cuts[i + 1].error, piece.width())};
         narrowest = std::min(narrowest, std::max(piece.width(), 1e-6));
       }
       if (is_last && ends_in_length_) {
-        total = total + height * Estimate{piece.width()};
+        total = total + height * (inside ? Estimate{piece.width()} : Estimate{0, piece.width()});
       } else {
-        pieces.push_back(piece);
+        pieces[inside ? 0 : 1].push_back(piece);
       }
     }
-    if (pieces.empty()) return total;
-    const QuadratureRule rule{.tolerance = tolerance_,
-                              .most_panels = std::size_t{dimensions_ == 1   ? 1500U
-                                                         : dimensions_ == 2 ? 200U
-                                                                            : 60U},
-                              .has_rough_ends = is_rough_[axis] || (is_curved_ && !is_last),
-                              .may_diverge = may_diverge_};
-    return total + integrate_pieces(section, pieces, rule);
+    QuadratureRule rule{.tolerance = tolerance_,
+                        .most_panels = std::size_t{dimensions_ == 1   ? 1500U
+                                                   : dimensions_ == 2 ? 200U
+                                                                      : 60U},
+                        .has_rough_ends = is_rough_[axis] || (is_curved_ && !is_last),
+                        .may_diverge = may_diverge};
+    total = total + integrate_pieces(section, pieces[0], rule);
+    rule.tolerance = 1e-3;
+    return total + integrate_pieces(section, pieces[1], rule) * Estimate{0, 1};
   }
 
   /// Fills in the cuts in order, with both ends of the axis. False if some turn was not located.
   bool find_cuts(std::size_t axis, double resolution, std::vector<Cut>& cuts) {
     const Interval range = whole_[axis];
-    std::vector<Cut> found;
-    for (auto* list : {&boundaries_, &landmarks_}) {
-      for (Boundary& boundary : *list) {
-        if (boundary.depth == axis) find_crossings(boundary, point_, range, found);
-      }
-    }
+    std::vector<Cut> found = all_crossings(axis);
     bool is_complete = true;
     if (axis + 1 < dimensions_) {
       const std::size_t crossings = found.size();
@@ -139,7 +184,7 @@ class NestedIntegral {
         }
       }
     }
-    if (range.low == -HUGE_VAL && range.high == HUGE_VAL && found.empty()) found.push_back({0});
+
     std::sort(found.begin(), found.end(), [](auto& a, auto& b) { return a.place < b.place; });
     const auto end_at = [](double x) { return Cut{x, x == std::round(x) ? 0 : 3 * rounding * std::abs(x)}; };
     cuts.push_back(end_at(range.low));
@@ -150,11 +195,34 @@ class NestedIntegral {
     return is_complete;
   }
 
-  bool is_inside(std::size_t axis, double x) {
+  std::vector<Cut> all_crossings(std::size_t axis) {
+    std::vector<Cut> found;
+    std::vector<Interval> ranges{whole_[axis]};
+    const auto search = [&](Boundary& boundary) {
+      if (boundary.depth != axis) return;
+      for (const Interval& range : ranges) find_crossings(boundary, point_, range, found);
+    };
+    for (Boundary& pole : poles_) {
+      const std::size_t known = found.size();
+      search(pole);
+      for (const Cut& cut : std::span(found).subspan(known)) remove_around(cut, ranges);
+    }
+    std::for_each(boundaries_.begin(), boundaries_.end(), search);
+    std::for_each(landmarks_.begin(), landmarks_.end(), search);
+    return found;
+  }
+
+  /// Null if rounding leaves it in doubt.
+  std::optional<bool> is_inside(std::size_t axis, double x) {
     point_[axis] = {x};
-    return std::all_of(boundaries_.begin(), boundaries_.end(), [&](Boundary& boundary) {
-      return boundary.depth != axis || boundary.allowed.has(boundary.function(point_).to_double());
-    });
+    std::optional<bool> inside = true;
+    for (Boundary& boundary : boundaries_) {
+      if (boundary.depth != axis) continue;
+      const Interval range = Interval::around(boundary.function(point_));
+      if (boundary.excludes(range)) return false;
+      if (boundary.may_cross(range)) inside.reset();
+    }
+    return inside;
   }
 
   std::size_t dimensions_;
@@ -163,10 +231,11 @@ class NestedIntegral {
   Box whole_;
   std::vector<Boundary> boundaries_;
   std::vector<Boundary> landmarks_;
+  std::vector<Boundary> poles_;
   std::array<bool, most_dimensions> is_rough_{};
   bool is_curved_ = false;
   double tolerance_ = 0;
-  bool may_diverge_ = false;
+
   Point point_;
 };
 
@@ -183,6 +252,7 @@ Estimate integrate_numerically(const Domain& domain, const Expression& weight, b
   const double tolerance = axes.size() <= 2 ? 5e-14 : axes.size() == 3 ? 3e-10 : 1e-9;
   const Estimate result = NestedIntegral(domain, weight, axes).run(tolerance, may_diverge);
   if (result.is_zero() && has_point(domain)) throw GaveUp{"the region is too thin to measure"};
+  if (result.scale < least_scale && !result.is_zero()) return {0, 1, -10'000};
   if (!result.is_finite()) {
     throw GaveUp{may_diverge ? "the integral does not settle, so the mean may not exist"
                              : "the integral does not settle"};

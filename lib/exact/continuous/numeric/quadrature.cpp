@@ -44,14 +44,14 @@ class Path {
   bool is_endless() const { return std::isinf(end_); }
 
   double at(double t) const {
-    if (is_endless()) return start_ + std::copysign(t * t / ((1 - t) * (1 - t)), end_);
+    if (is_endless()) return start_ + reach() * t * t / ((1 - t) * (1 - t));
     const double near = std::min(t, 1 - t);
     const double step = (end_ - start_) * (is_flat_ ? near * near * (3 - 2 * near) : near);
     return t < 0.5 ? start_ + step : end_ - step;
   }
 
   double speed(double t) const {
-    if (is_endless()) return 2 * t / ((1 - t) * (1 - t) * (1 - t));
+    if (is_endless()) return std::abs(reach()) * 2 * t / ((1 - t) * (1 - t) * (1 - t));
     return std::abs(end_ - start_) * (is_flat_ ? 6 * t * (1 - t) : 1);
   }
 
@@ -59,9 +59,10 @@ class Path {
   double beside(bool at_end, double share) const {
     if (at_end && is_endless()) return start_ + std::copysign((1 + std::abs(start_)) / share, end_);
     const double from = at_end ? end_ : start_;
-    const double across = is_endless() ? std::copysign(1, end_) : at_end ? start_ - end_ : end_ - start_;
+    const double across = is_endless() ? reach() : at_end ? start_ - end_ : end_ - start_;
     const double least = std::min(64 * rounding * std::abs(from), std::abs(across) / 1024);
-    return from + std::copysign(std::max(share * std::abs(across), least), across);
+    return from +
+           std::copysign(std::max(share * std::min(std::abs(across), 1 + std::abs(from)), least), across);
   }
 
   /// How far a point is from that end; for an end at infinity, from the start.
@@ -70,6 +71,9 @@ class Path {
   }
 
  private:
+  /// How far an endless path has gone when it is half done.
+  double reach() const { return std::copysign(1 + std::abs(start_) / 64, end_); }
+
   double start_, end_;
   bool is_flat_;
 };
@@ -137,14 +141,18 @@ class Quadrature {
       const double x = path.beside(at_end, share);
       return integrand_(x) * Estimate{path.distance(at_end, x)};
     };
-    const auto shrinks = [&](double from, double to) {
+    const auto shrinks = [&](double from, double to, bool if_unknown) {
       const Estimate far = mass_at(from);
       const Estimate near = mass_at(to).at_scale(far.scale);
-      return std::abs(near.value) - near.error <= 0.8 * (std::abs(far.value) + far.error) &&
-             far.is_finite() && near.is_finite();
+      if (!far.is_finite() || std::isnan(near.value)) return if_unknown;
+      return std::abs(near.value) - near.error <= 0.8 * (std::abs(far.value) + far.error);
     };
+    // Doubles cannot resolve the ends of a sliver.
+    const double room =
+        path.distance(at_end, path.beside(at_end, 1e-6)) / path.distance(at_end, path.beside(at_end, 1e-12));
+    if (room > 0.01 && room < 100) return true;
     // What looks like a pole may be a narrow peak, so look closer still where doubles allow it.
-    return shrinks(1e-6, 1e-12) || shrinks(1e-50, 1e-60);
+    return shrinks(1e-6, 1e-12, true) || shrinks(1e-50, 1e-60, false);
   }
 
   Panel measured(Panel panel) const {
@@ -163,7 +171,7 @@ class Quadrature {
     }
     panel.middle = values[node_count / 2];
     for (auto& edge : panel.edges) {
-      if (edge && !edge->is_finite()) edge.reset();
+      if (edge && (!edge->is_finite() || edge->error > std::abs(edge->value))) edge.reset();
       if (edge && !edge->is_zero()) notice(*edge);
     }
     double kronrod = 0, gauss = 0, noise = 0;
@@ -211,12 +219,25 @@ class Quadrature {
   bool diverges_ = false;
 };
 
+/// A piece that spans many orders of magnitude is added in parts, or its nodes would all be far out.
+void add_by_magnitude(Quadrature& quadrature, const Interval& piece) {
+  const double nearest = piece.has(0) ? 0 : std::min(std::abs(piece.low), std::abs(piece.high));
+  const bool is_wide =
+      piece.is_finite() ? piece.width() > 1e4 * (1 + nearest) : piece.low < -100 && piece.high > 100;
+  if (!is_wide) return quadrature.add(piece);
+  const double outward = std::min((1 + nearest) * (100 + nearest), piece.width() / 2);
+  const double cut = piece.low < 0 && piece.high > 0 ? 0 : piece.high > 0 ? outward : -outward;
+  add_by_magnitude(quadrature, {piece.low, cut});
+  add_by_magnitude(quadrature, {cut, piece.high});
+}
+
 }  // namespace
 
 Estimate integrate_pieces(const std::function<Estimate(double)>& integrand,
                           const std::vector<Interval>& pieces, const QuadratureRule& rule) {
+  if (pieces.empty()) return {};
   Quadrature quadrature(integrand, rule);
-  for (const Interval& piece : pieces) quadrature.add(piece);
+  for (const Interval& piece : pieces) add_by_magnitude(quadrature, piece);
   return quadrature.finish().balanced();
 }
 

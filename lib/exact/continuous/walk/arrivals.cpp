@@ -87,8 +87,8 @@ class Arrivals {
   }
 
   static bool is_same(Domain a, Domain b) {
-    a.drop_redundant(a.variables());
-    b.drop_redundant(b.variables());
+    a.drop_redundant();
+    b.drop_redundant();
     return a == b;
   }
 

@@ -63,6 +63,10 @@ bool fold(const Row& row, std::size_t frozen, std::vector<Row>& open) {
   const Row& from = summed ? *summed : *changed;
   const auto pieces = eliminate_any(from, needed(row, frozen) & ~needed(from, frozen), Effort::Full);
   if (!pieces || pieces->size() > (summed ? 1 : 2)) return false;
+  const auto is_phi = [](const Factor& factor) { return factor.atom->is(Function::Phi); };
+  if (std::any_of(pieces->begin(), pieces->end(),
+                  [&](auto& piece) { return any_factor(piece.weight, is_phi); }))
+    return false;
   for (const Piece& piece : *pieces) open.push_back(from.with(piece));
   return true;
 }
@@ -126,7 +130,7 @@ std::vector<Row> merge_equal(std::vector<Row> rows) {
   std::vector<std::vector<Expression>> weights;
   std::unordered_multimap<std::size_t, std::size_t> places;
   for (Row& row : rows) {
-    if (alike[hash_of_values(row)] > 1) row.domain.drop_redundant(row.domain.variables());
+    if (alike[hash_of_values(row)] > 1 && row.domain.is_affine()) row.domain.drop_redundant();
     const std::size_t hash = hash_of_values(row) ^ row.domain.hash();
     const auto is_like = [&](const Row& other) {
       return other.fresh == row.fresh && other.values == row.values && other.domain == row.domain &&

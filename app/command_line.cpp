@@ -33,13 +33,13 @@ constexpr CommandHelp command_help[] = {
      "  surely run max-of-rolls --claim '0.51 * y'\n"
      "  surely run homework.prob --set n=10 --format latex\n"
      "  surely run -e 'P(die() + die() == 7)'"},
-    {"check", "PATH", "Run every model in some files and folders, one line each",
+    {"check", "PATH", "Run every model in some files and folders",
      "With no PATH, it checks the built-in scenarios.\n\nExample:\n"
      "  surely check solutions/ --require-exact --junit report.xml"},
-    {"sweep", "MODEL RANGE", "Make a table over one or two parameters, and guess the formula",
+    {"sweep", "MODEL RANGE", "Tabulate over parameters, and guess the formula",
      "A RANGE is n=1..9, p=0.1..0.9:0.1 or n=1,2,5.\n\nExample:\n"
      "  surely sweep shuffled-deck n=1..12"},
-    {"explain", "MODEL", "Show a few sample runs, and how the solver goes about it",
+    {"explain", "MODEL", "Show a few sample runs, and the solver's plan",
      "Example:\n  surely explain monty-hall"},
     {"list", "", "List the built-in scenarios", ""},
     {"show", "NAME", "Print a scenario's source, to copy and change",

@@ -13,7 +13,7 @@
 namespace surely::driver {
 namespace {
 
-constexpr std::size_t runs_shown = 3, most_attempts = 2000, most_draws = 200'000;
+constexpr std::size_t runs_shown = 3, least_attempts = 30, most_attempts = 2000, most_draws = 200'000;
 
 /// A model ready to be traced.
 struct Story {
@@ -59,6 +59,11 @@ std::size_t usefulness(const report::Explanation::Run& run) {
                        [](const auto& contribution) { return contribution.second.has_value(); });
 }
 
+template <typename Item>
+bool has(const std::vector<Item>& items, const Item& item) {
+  return std::find(items.begin(), items.end(), item) != items.end();
+}
+
 void add_runs(report::Explanation& explanation, const Source& source, const Options& options) {
   const Story story(source, options);
   PlainDraws draws(options.sampling.seed);
@@ -69,15 +74,14 @@ void add_runs(report::Explanation& explanation, const Source& source, const Opti
   };
   auto& runs = explanation.runs;
   const auto is_better = [](const auto& a, const auto& b) { return usefulness(a) > usefulness(b); };
-  const auto lacks_runs = [&] {
-    return runs.size() < runs_shown ||
-           (drawn > 0 && (runs.back().dropped_at || usefulness(runs.back()) == 0));
-  };
-  for (std::size_t all_drawn = 0; lacks_runs() && explanation.attempts < most_attempts; all_drawn += drawn) {
-    if (all_drawn > most_draws && runs.size() == runs_shown) break;
+  const auto wants_more = [&] { return explanation.attempts < least_attempts || usefulness(runs.back()) == 0; };
+  // A model without draws is run once.
+  for (std::size_t all_drawn = 0; runs.empty() || (drawn > 0 && wants_more()); all_drawn += drawn) {
+    if (explanation.attempts == most_attempts || (runs.size() == runs_shown && all_drawn > most_draws)) break;
     drawn = 0;
     runs.push_back(describe_run(lower::trace(story.module, story.settings, choose), story.model, source));
-    ++explanation.attempts;
+    if (++explanation.attempts == 1) explanation.constants = runs[0].variables;
+    std::erase_if(explanation.constants, [&](const auto& variable) { return !has(runs.back().variables, variable); });
     std::stable_sort(runs.begin(), runs.end(), is_better);
     if (runs.size() > runs_shown) runs.pop_back();
   }
@@ -97,6 +101,10 @@ report::Explanation explain(const Source& source, const Options& options) {
     explanation.obstacle = obstacle.reason;
   } catch (const ModelError& obstacle) {
     explanation.obstacle = fmt::format("on line {}, {}", obstacle.span().line, obstacle.what());
+  }
+  if (explanation.attempts < runs_shown) explanation.constants.clear();
+  for (auto& run : explanation.runs) {
+    std::erase_if(run.variables, [&](const auto& variable) { return has(explanation.constants, variable); });
   }
   return explanation;
 }

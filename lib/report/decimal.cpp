@@ -45,13 +45,14 @@ double to_double(const Rational& value, Rounding rounding) {
 
 std::string with_error(const sample::Figure& figure) {
   const double value = figure.value, error = figure.standard_error;
+  if (figure.hits == 0U) return "never seen";
   if (!std::isnormal(error) || !std::isfinite(value)) {
     return fmt::format("{} ± {}", decimal(Value::real(value), 12), decimal(Value::real(error), 2));
   }
   const int last = leading_place(error) - 1;
   const int first = leading_place(std::max(std::abs(value), error));
   if (first - last > 15) return fmt::format("{} ± {:.2g}", decimal(Value::real(value), 16), error);
-  if (first >= -4 && last <= 3) return fmt::format("{0:.{2}f} ± {1:.{2}f}", value, error, std::max(-last, 0));
+  if (first >= -5 && last <= 3) return fmt::format("{0:.{2}f} ± {1:.{2}f}", value, error, std::max(-last, 0));
   const double scale = std::pow(10.0, first);
   return fmt::format("({0:.{2}f} ± {1:.{2}f})e{3}", value / scale, error / scale, first - last, first);
 }

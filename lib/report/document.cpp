@@ -1,7 +1,5 @@
 #include "report/document.hpp"
 
-#include <algorithm>
-
 #include "report/decimal.hpp"
 #include "report/escape.hpp"
 #include "report/findings.hpp"
@@ -19,14 +17,14 @@ constexpr const char* latex_preamble = R"(\documentclass{article}
 \setlength{\parskip}{1ex}
 \renewcommand{\arraystretch}{1.4}
 \begin{document}
+\small
 
 )";
 
 void add_answer(Document& document, const compare::QuestionResult& question, const Style& style) {
   const compare::Comparison& comparison = question.comparison;
-  const Reading reading = read(comparison.exact, style, 12, 60);
-  std::vector<Cell> cells = comparison_cells(comparison, style, 60);
-  cells[1].text = reading.decimal;
+  const Reading reading = read(comparison.exact, style);
+  std::vector<Cell> cells = comparison_cells(comparison, style, own_line);
   cells.push_back({question.trials > 0 ? with_commas(question.trials) : ""});
   Grid grid{comparison_headings(), {cells}};
   grid.headings.emplace_back("trials");
@@ -42,7 +40,7 @@ void Document::add(const std::string& block) { body_.append(body_.empty() ? "" :
 void Document::introduce(const compare::RunResult& result) {
   add(is_latex_ ? "\\section*{" + escape_latex(result.model) + "}\n"
                 : "## " + escape_markdown(result.model) + '\n');
-  paragraph(result.description);
+  for (const std::string& part : paragraphs_of(result.description)) paragraph(part);
   paragraph(describe_parameters(result));
 }
 
@@ -52,11 +50,10 @@ void Document::heading(std::string_view text) {
 
 void Document::paragraph(std::string_view text, std::string_view formula) {
   if (text.empty()) return;
-  std::string line(text);
-  std::replace(line.begin(), line.end(), '\n', ' ');
+  
   if (is_latex_)
-    return add(escape_latex(line) + (formula.empty() ? "" : "$" + latex_formula(formula) + "$") + '\n');
-  line = escape_markdown(line.append(formula));
+    return add(escape_latex(text) + (formula.empty() ? "" : "$" + latex_formula(formula) + "$") + '\n');
+  std::string line = escape_markdown(text) + escape_markdown(formula);
   // Otherwise "1. " or "- " would start a list.
   const std::size_t first = line.find_first_not_of("0123456789");
   if (first != line.npos && line.find_first_of("-+.)") == first) line.insert(first, 1, '\\');
@@ -79,7 +76,7 @@ std::string run_as_document(const compare::RunResult& result, const Style& style
   for (const auto& question : result.questions) {
     document.heading(title_of(question));
     if (question.rows.empty()) add_answer(document, question, style);
-    document.table(grid_of_rows(shown_rows(question, style.rows), style, 40));
+    document.table(grid_of_rows(shown_rows(question, style.rows), style, wide_cell));
     document.paragraph("Verdict: " + describe(question) + ".");
   }
   Grid claims{{"claim", "verdict", "hint"}};

@@ -29,33 +29,16 @@ std::string sketch(const Value& value, std::size_t room) {
   return text + closer;
 }
 
-/// Variables with one value in every run say nothing about the story, unless there are no others.
-std::vector<std::string> constant_names(const std::vector<Explanation::Run>& runs) {
-  std::vector<std::string> names;
-  if (runs.size() < 2) return names;
-  for (const auto& variable : runs[0].variables) {
-    const auto has_it = [&](const Explanation::Run& run) {
-      return std::find(run.variables.begin(), run.variables.end(), variable) != run.variables.end();
-    };
-    if (std::all_of(runs.begin(), runs.end(), has_it)) names.push_back(variable.first);
-  }
-  return names;
-}
-
 std::string variable_line(const std::string& name, const Value& value, const Style& style) {
   const std::string start = "  " + shorten(printable(name), 30) + " = ";
   return start + sketch(value, style.width - width_of(start)) + '\n';
 }
 
-std::string run_lines(const Explanation::Run& run, const std::vector<std::string>& constants,
-                      const Style& style) {
+std::string run_lines(const Explanation::Run& run, const Style& style) {
   std::string text;
-  for (const auto& [name, value] : run.variables) {
-    if (std::find(constants.begin(), constants.end(), name) == constants.end())
-      text += variable_line(name, value, style);
-  }
+  for (const auto& [name, value] : run.variables) text += variable_line(name, value, style);
   for (const auto& [question, value] : run.contributions) {
-    const std::string part = value ? "gets " + sketch(*value, 40) : "leaves this run out";
+    const std::string part = value ? "sees " + sketch(*value, 40) : "leaves this run out";
     text +=
         paint("  → " + wrap(printable(question) + " " + part, 4, style.width), Colour::Faint, style.colour) +
         '\n';
@@ -68,31 +51,31 @@ std::string run_lines(const Explanation::Run& run, const std::vector<std::string
 }
 
 std::string sample_runs(const Explanation& explanation, const Style& style) {
-  const auto& [result, runs, attempts, obstacle] = explanation;
-  const std::vector<std::string> constants = constant_names(runs);
-  std::string text, shared;
+  const auto& [result, runs, constants, attempts, obstacle] = explanation;
+  std::string text;
+  for (const auto& [name, value] : constants) {
+    if (parameter_text(result, name).empty()) text += variable_line(name, value, style);
+  }
+  if (!text.empty()) text = '\n' + heading_line("The same in all " + count_of(attempts, "run") + " made", style) + text;
   for (std::size_t i = 0; i < runs.size(); ++i) {
-    text += '\n' + paint(fmt::format("Run {}", i + 1), Colour::Bold, style.colour) + '\n' +
-            run_lines(runs[i], constants, style);
+    text += '\n' + heading_line(fmt::format("Run {}", i + 1), style) + run_lines(runs[i], style);
   }
-  for (const auto& [name, value] : runs.empty() ? Explanation::Run().variables : runs[0].variables) {
-    const bool is_constant = std::find(constants.begin(), constants.end(), name) != constants.end();
-    if (is_constant && parameter_text(result, name).empty()) shared += variable_line(name, value, style);
+  const auto remark = [&](const std::string& words) { text += '\n' + wrap(printable(words), 0, style.width) + '\n'; };
+  if (!runs.empty() && runs[0].dropped_at) {
+    remark("None of " + count_of(attempts, "run") +
+           " was kept. The engines weigh runs by an observation that is rare, or of a continuous value, and do not wait for it.");
   }
-  if (!shared.empty())
-    text += '\n' + paint("In each of these runs", Colour::Bold, style.colour) + '\n' + shared;
-  if (attempts > runs.size() && !runs.empty()) {
-    text += fmt::format("\nThese were picked from {}, to show some that count.\n", count_of(attempts, "run"));
-  }
-  if (!obstacle.empty())
-    text += '\n' + wrap("A run was given up: " + printable(obstacle), 0, style.width) + '\n';
+  if (!obstacle.empty()) remark("A run was given up: " + obstacle);
   return text;
 }
 
-std::string plan_lines(const compare::QuestionResult& question, const Style& style) {
-  const std::string title = wrap("How the solver finds " + printable(title_of(question)), 4, style.width);
-  std::string text = '\n' + paint(title, Colour::Bold, style.colour) + '\n';
-  for (const std::string& step : question.plan) text += "  - " + wrap(printable(step), 4, style.width) + '\n';
+/// `first` is the first question that has the same plan.
+std::string plan_lines(const compare::QuestionResult& question, const compare::QuestionResult& first, const Style& style) {
+  std::string text = '\n' + heading_line("How the solver finds " + title_of(question), style);
+  const bool is_repeated = &first != &question && !question.plan.empty();
+  for (const std::string& step : is_repeated ? std::vector{"As for " + first.name + "."} : question.plan) {
+    text += "  - " + wrap(printable(step), 4, style.width) + '\n';
+  }
   const Reading reading = read(question.comparison.exact, style);
   const std::string answer = has_exact_rows(question) ? "a table of " + count_of(question.rows.size(), "row")
                              : reading.note.empty()   ? reading.both
@@ -104,7 +87,11 @@ std::string plan_lines(const compare::QuestionResult& question, const Style& sty
 
 std::string of_explanation(const Explanation& explanation, const Style& style) {
   std::string text = introduction(explanation.result, style) + sample_runs(explanation, style);
-  for (const auto& question : explanation.result.questions) text += plan_lines(question, style);
+  const auto& questions = explanation.result.questions;
+  for (const auto& question : questions) {
+    const auto has_same_plan = [&](const auto& other) { return other.plan == question.plan; };
+    text += plan_lines(question, *std::find_if(questions.begin(), questions.end(), has_same_plan), style);
+  }
   return text.starts_with('\n') ? text.substr(1) : text;
 }
 

@@ -104,9 +104,9 @@ std::string to_latex(const Grid& grid) {
 std::vector<std::string> comparison_headings() { return {"exact", "decimal", "sampled", "σ"}; }
 
 std::vector<Cell> comparison_cells(const compare::Comparison& comparison, const Style& style,
-                                   std::size_t room) {
+                                   Room room) {
   const exact::Answer& answer = comparison.exact;
-  const Reading reading = answer.kind == exact::Answer::Kind::None ? Reading{} : read(answer, style, 6, room);
+  const Reading reading = answer.kind == exact::Answer::Kind::None ? Reading{} : read(answer, style, room);
   return {{reading.exact, answer.kind == exact::Answer::Kind::Exact && !reading.exact.empty()},
           {reading.decimal},
           {comparison.sampled ? with_error(*comparison.sampled) : ""},
@@ -114,7 +114,7 @@ std::vector<Cell> comparison_cells(const compare::Comparison& comparison, const 
 }
 
 Grid grid_of_rows(const std::vector<compare::QuestionResult::Row>& rows, const Style& style,
-                  std::size_t room) {
+                  Room room) {
   Grid grid{comparison_headings()};
   grid.headings.insert(grid.headings.begin(), "outcome");
   for (const auto& row : rows) {

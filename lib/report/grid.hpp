@@ -30,9 +30,9 @@ std::string to_latex(const Grid& grid);
 std::vector<std::string> comparison_headings();
 /// The exact answer, its decimal value, the estimate and the distance between them.
 std::vector<Cell> comparison_cells(const compare::Comparison& comparison, const Style& style,
-                                   std::size_t room);
+                                   Room room);
 /// The rows shown of a question that is a table, without empty columns.
 Grid grid_of_rows(const std::vector<compare::QuestionResult::Row>& rows, const Style& style,
-                  std::size_t room);
+                  Room room);
 
 }  // namespace surely::report

@@ -71,4 +71,14 @@ std::string wrap(std::string_view text, std::size_t indent, std::size_t width) {
   return lines;
 }
 
+std::vector<std::string> paragraphs_of(std::string_view text) {
+  std::vector<std::string> paragraphs;
+  while (!text.empty()) {
+    std::string& paragraph = paragraphs.emplace_back(text.substr(0, text.find("\n\n")));
+    text.remove_prefix(std::min(text.find_first_not_of('\n', paragraph.size()), text.size()));
+    std::replace(paragraph.begin(), paragraph.end(), '\n', ' ');
+  }
+  return paragraphs;
+}
+
 }  // namespace surely::report

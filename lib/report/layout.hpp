@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace surely::report {
 
@@ -19,5 +20,7 @@ std::string pad_left(std::string_view text, std::size_t width);
 std::string shorten(std::string_view text, std::size_t width);
 /// Breaks text that starts at column `indent` into lines at its spaces, and indents those after the first.
 std::string wrap(std::string_view text, std::size_t indent, std::size_t width);
+/// The parts between blank lines, each joined into one line.
+std::vector<std::string> paragraphs_of(std::string_view text);
 
 }  // namespace surely::report

@@ -38,7 +38,7 @@ compare::RunResult fixed_part(const SweepResult& sweep, const compare::RunResult
   return fixed;
 }
 
-Grid sweep_grid(const SweepResult& sweep, std::size_t index, const Style& style, std::size_t room) {
+Grid sweep_grid(const SweepResult& sweep, std::size_t index, const Style& style, Room room) {
   Grid grid{sweep.names};
   grid.headings.emplace_back("outcome");
   for (const std::string& heading : comparison_headings()) grid.headings.push_back(heading);
@@ -92,9 +92,9 @@ Remark worst_remark(const SweepResult& sweep, std::vector<Item> compare::RunResu
 Section question_section(const SweepResult& sweep, std::size_t index, const Style& style) {
   using enum compare::Agreement;
   const compare::QuestionResult& question = typical_run(sweep)->questions[index];
-  Section section{title_of(question), sweep_grid(sweep, index, style, 40)};
+  Section section{title_of(question), sweep_grid(sweep, index, style, wide_cell)};
   if (style.format == Format::Text && section.grid.width() > style.width)
-    section.grid = sweep_grid(sweep, index, style, 19);
+    section.grid = sweep_grid(sweep, index, style, narrow_cell);
   if (question.trials > 0 || !is_answered(question)) {
     section.remarks.push_back(worst_remark(sweep, &compare::RunResult::questions, index,
                                            &compare::QuestionResult::agreement,

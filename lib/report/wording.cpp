@@ -21,20 +21,22 @@ std::string describe_length(const std::string& fraction) {
                      count_of(fraction.size() - slash - 1, "digit"));
 }
 
-Reading read_exact(const Value& value, const Style& style, int digits, std::size_t room) {
+Reading read_exact(const Value& value, const Style& style, Room room) {
   const std::string text = exact_text(value, style);
   if (!value.is_number()) return {.exact = text};
-  const std::string near = decimal(value, digits);
-  if (text.size() > (value.is_rational() ? room : 10 * room) && !style.all_digits) {
+  const std::string near = decimal(value, room.digits);
+  const bool has_symbols = value.is(Kind::Formula) && value.to_formula().has_symbols();
+  const std::size_t longest = value.is_rational() ? room.fraction : has_symbols ? room.symbolic_formula : room.constant_formula;
+  if (text.size() > longest && !style.all_digits) {
     return {.decimal = near,
             .note = value.is_rational() ? describe_length(text)
                                         : "a formula of " + count_of(text.size(), "character")};
   }
-  if (value.is(Kind::Formula) && value.to_formula().has_symbols()) {
-    return {.exact = text, .decimal = near, .both = text, .note = near + " at the check values"};
+  if (has_symbols) {
+    return {.exact = text, .decimal = near, .both = text, .note = decimal(value, 6) + " at the check values"};
   }
   if (near == text) return {.exact = text};
-  const bool is_equal = value.is_rational() && near == decimal(value, digits + 40);
+  const bool is_equal = value.is_rational() && near == decimal(value, room.digits + 40);
   return {.exact = text, .decimal = near, .both = text + (is_equal ? " = " : " ≈ ") + near};
 }
 
@@ -59,10 +61,10 @@ Reading read_bounds(const exact::Answer& answer) {
           .note = answer.reason.empty() ? note : note + "; " + answer.reason};
 }
 
-Reading read_forms(const exact::Answer& answer, const Style& style, int digits, std::size_t room) {
+Reading read_forms(const exact::Answer& answer, const Style& style, Room room) {
   switch (answer.kind) {
-    case AnswerKind::Exact: return read_exact(answer.value, style, digits, room);
-    case AnswerKind::Digits: return read_digits(answer, digits);
+    case AnswerKind::Exact: return read_exact(answer.value, style, room);
+    case AnswerKind::Digits: return read_digits(answer, room.digits);
     case AnswerKind::Bounds: return read_bounds(answer);
     case AnswerKind::Infinite:
       return {.exact = answer.value.to_double() < 0 ? "minus infinity" : "infinite", .note = answer.reason};
@@ -134,8 +136,8 @@ std::optional<Value> central_value(const exact::Answer& answer) {
   return std::nullopt;
 }
 
-Reading read(const exact::Answer& answer, const Style& style, int digits, std::size_t room) {
-  Reading reading = read_forms(answer, style, digits, room);
+Reading read(const exact::Answer& answer, const Style& style, Room room) {
+  Reading reading = read_forms(answer, style, room);
   if (reading.both.empty()) reading.both = reading.exact + reading.decimal;
   return reading;
 }

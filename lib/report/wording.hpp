@@ -32,8 +32,14 @@ struct Reading {
   /// What else there is to know: "a fraction of 101 over 99 digits".
   std::string note;
 };
-/// `room` is the longest fraction worth showing.
-Reading read(const exact::Answer& answer, const Style& style, int digits = 12, std::size_t room = 40);
+/// How many decimal digits to show, and the longest texts that are worth their room.
+struct Room {
+  int digits;
+  std::size_t fraction, constant_formula, symbolic_formula;
+};
+inline constexpr Room own_line{12, 40, 400, 2000}, wide_cell{6, 24, 40, 300}, narrow_cell{6, 11, 18, 300};
+
+Reading read(const exact::Answer& answer, const Style& style, Room room = own_line);
 
 /// "average = E[x]", or just the text if the question has no name of its own.
 std::string title_of(const compare::QuestionResult& question);

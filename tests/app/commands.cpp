@@ -142,7 +142,7 @@ TEST_CASE("a random seed is printed, and repeats the run") {
 TEST_CASE("explain shows runs that the conditions keep") {
   const std::string text =
       Shell().run("surely explain -e 'a, b = die(), die(); observe a + b == 12; E[a]'").out;
-  CHECK(holds(text, "In each of these runs\n  a = 6\n  b = 6\n"));
+  CHECK(holds(text, "Run 3\n  a = 6\n  b = 6\n  → E[a] sees 6\n"));
   CHECK(holds(text, "Answer: 6\n"));
 }
 

@@ -173,6 +173,7 @@ CommandLine read_command_line(int count, char** words) {
     return {.reply = std::string(version.what()) + '\n'};
   } catch (const CLI::ParseError& error) {
     const std::string message = error.what(), option = message.substr(0, message.find_first_of(": "));
+    if (message.ends_with("flag override")) throw UsageError("--" + option + " takes no value");
     throw UsageError(message.ends_with("missing") ? option + " needs a value" : message);
   }
   if (program.get_subcommands().empty() || program.get_subcommands()[0]->get_name() != first)

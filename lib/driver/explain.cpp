@@ -74,14 +74,17 @@ void add_runs(report::Explanation& explanation, const Source& source, const Opti
   };
   auto& runs = explanation.runs;
   const auto is_better = [](const auto& a, const auto& b) { return usefulness(a) > usefulness(b); };
-  const auto wants_more = [&] { return explanation.attempts < least_attempts || usefulness(runs.back()) == 0; };
+  const auto wants_more = [&] {
+    return explanation.attempts < least_attempts || usefulness(runs.back()) == 0;
+  };
   // A model without draws is run once.
   for (std::size_t all_drawn = 0; runs.empty() || (drawn > 0 && wants_more()); all_drawn += drawn) {
     if (explanation.attempts == most_attempts || (runs.size() == runs_shown && all_drawn > most_draws)) break;
     drawn = 0;
     runs.push_back(describe_run(lower::trace(story.module, story.settings, choose), story.model, source));
     if (++explanation.attempts == 1) explanation.constants = runs[0].variables;
-    std::erase_if(explanation.constants, [&](const auto& variable) { return !has(runs.back().variables, variable); });
+    std::erase_if(explanation.constants,
+                  [&](const auto& variable) { return !has(runs.back().variables, variable); });
     std::stable_sort(runs.begin(), runs.end(), is_better);
     if (runs.size() > runs_shown) runs.pop_back();
   }

@@ -50,7 +50,7 @@ void Document::heading(std::string_view text) {
 
 void Document::paragraph(std::string_view text, std::string_view formula) {
   if (text.empty()) return;
-  
+
   if (is_latex_)
     return add(escape_latex(text) + (formula.empty() ? "" : "$" + latex_formula(formula) + "$") + '\n');
   std::string line = escape_markdown(text) + escape_markdown(formula);

@@ -56,21 +56,26 @@ std::string sample_runs(const Explanation& explanation, const Style& style) {
   for (const auto& [name, value] : constants) {
     if (parameter_text(result, name).empty()) text += variable_line(name, value, style);
   }
-  if (!text.empty()) text = '\n' + heading_line("The same in all " + count_of(attempts, "run") + " made", style) + text;
+  if (!text.empty())
+    text = '\n' + heading_line("The same in all " + count_of(attempts, "run") + " made", style) + text;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     text += '\n' + heading_line(fmt::format("Run {}", i + 1), style) + run_lines(runs[i], style);
   }
-  const auto remark = [&](const std::string& words) { text += '\n' + wrap(printable(words), 0, style.width) + '\n'; };
+  const auto remark = [&](const std::string& words) {
+    text += '\n' + wrap(printable(words), 0, style.width) + '\n';
+  };
   if (!runs.empty() && runs[0].dropped_at) {
     remark("None of " + count_of(attempts, "run") +
-           " was kept. The engines weigh runs by an observation that is rare, or of a continuous value, and do not wait for it.");
+           " was kept. The engines weigh runs by an observation that is rare, or of a continuous value, and "
+           "do not wait for it.");
   }
   if (!obstacle.empty()) remark("A run was given up: " + obstacle);
   return text;
 }
 
 /// `first` is the first question that has the same plan.
-std::string plan_lines(const compare::QuestionResult& question, const compare::QuestionResult& first, const Style& style) {
+std::string plan_lines(const compare::QuestionResult& question, const compare::QuestionResult& first,
+                       const Style& style) {
   std::string text = '\n' + heading_line("How the solver finds " + title_of(question), style);
   const bool is_repeated = &first != &question && !question.plan.empty();
   for (const std::string& step : is_repeated ? std::vector{"As for " + first.name + "."} : question.plan) {

@@ -18,8 +18,8 @@ struct Explanation {
   /// From the solver alone.
   compare::RunResult result;
   std::vector<Run> runs;
- /// The variables that had one value in every attempt. The runs leave them out.
- std::vector<std::pair<std::string, Value>> constants;
+  /// The variables that had one value in every attempt. The runs leave them out.
+  std::vector<std::pair<std::string, Value>> constants;
   /// How many runs were made to find those.
   std::size_t attempts = 0;
   /// Why no more could be made, if that is so.

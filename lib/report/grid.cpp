@@ -103,8 +103,7 @@ std::string to_latex(const Grid& grid) {
 
 std::vector<std::string> comparison_headings() { return {"exact", "decimal", "sampled", "σ"}; }
 
-std::vector<Cell> comparison_cells(const compare::Comparison& comparison, const Style& style,
-                                   Room room) {
+std::vector<Cell> comparison_cells(const compare::Comparison& comparison, const Style& style, Room room) {
   const exact::Answer& answer = comparison.exact;
   const Reading reading = answer.kind == exact::Answer::Kind::None ? Reading{} : read(answer, style, room);
   return {{reading.exact, answer.kind == exact::Answer::Kind::Exact && !reading.exact.empty()},
@@ -113,8 +112,7 @@ std::vector<Cell> comparison_cells(const compare::Comparison& comparison, const 
           {comparison.sigmas ? distance(*comparison.sigmas) : ""}};
 }
 
-Grid grid_of_rows(const std::vector<compare::QuestionResult::Row>& rows, const Style& style,
-                  Room room) {
+Grid grid_of_rows(const std::vector<compare::QuestionResult::Row>& rows, const Style& style, Room room) {
   Grid grid{comparison_headings()};
   grid.headings.insert(grid.headings.begin(), "outcome");
   for (const auto& row : rows) {

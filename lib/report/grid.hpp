@@ -29,10 +29,8 @@ std::string to_latex(const Grid& grid);
 /// The headings of comparison_cells().
 std::vector<std::string> comparison_headings();
 /// The exact answer, its decimal value, the estimate and the distance between them.
-std::vector<Cell> comparison_cells(const compare::Comparison& comparison, const Style& style,
-                                   Room room);
+std::vector<Cell> comparison_cells(const compare::Comparison& comparison, const Style& style, Room room);
 /// The rows shown of a question that is a table, without empty columns.
-Grid grid_of_rows(const std::vector<compare::QuestionResult::Row>& rows, const Style& style,
-                  Room room);
+Grid grid_of_rows(const std::vector<compare::QuestionResult::Row>& rows, const Style& style, Room room);
 
 }  // namespace surely::report

@@ -35,12 +35,13 @@ std::string labelled(const char* label, const std::string& value, const std::str
 
 std::string describe_trials(const compare::QuestionResult& question) {
   const auto trials = static_cast<double>(question.trials);
-  const std::string all = count_of(trials, "trial");
+  std::string all = count_of(trials, "trial");
   if (question.effective <= 0 || question.effective > trials - 0.5) return all;
   if (question.method.empty() && question.effective == std::floor(question.effective)) {
     const double percent = 100 * question.effective / trials;
     const bool is_telling = percent >= 1 && percent < 99.9;
-    return fmt::format("{} of {} kept", is_telling ? fmt::format("{:.1f}%", percent) : with_commas(question.effective), all);
+    return fmt::format("{} of {} kept",
+                       is_telling ? fmt::format("{:.1f}%", percent) : with_commas(question.effective), all);
   }
   return fmt::format("{}, worth {}", all, with_commas(question.effective));
 }
@@ -54,7 +55,8 @@ std::string bar(double share, std::size_t width) {
 }
 
 /// Only the first `outcomes` rows get one: the row for the rest could dwarf them.
-void add_bars(Grid& grid, std::size_t outcomes, const std::vector<compare::QuestionResult::Row>& rows, std::size_t width) {
+void add_bars(Grid& grid, std::size_t outcomes, const std::vector<compare::QuestionResult::Row>& rows,
+              std::size_t width) {
   std::vector<double> values;
   for (const auto& row : rows) values.push_back(best_value(row.comparison).value_or(0));
   std::fill(values.begin() + outcomes, values.end(), 0);
@@ -69,7 +71,9 @@ std::string table_lines(const compare::QuestionResult& question, const Style& st
   Grid grid = grid_of_rows(rows, style, wide_cell);
   if (grid.width() > style.width) grid = grid_of_rows(rows, style, narrow_cell);
   const std::size_t used = grid.width() + 2;
-  if (used + 5 <= style.width) add_bars(grid, std::min(question.rows.size(), style.rows), rows, std::min<std::size_t>(style.width - used, 24));
+  if (used + 5 <= style.width)
+    add_bars(grid, std::min(question.rows.size(), style.rows), rows,
+             std::min<std::size_t>(style.width - used, 24));
   return to_text(grid, style);
 }
 
@@ -122,8 +126,9 @@ std::string circumstance_lines(const compare::QuestionResult& question, const St
 }
 
 std::string question_lines(const compare::QuestionResult& question, const Style& style) {
-  return heading_line(title_of(question), style) +
-         exact_lines(question, style) + sampled_lines(question, style) + circumstance_lines(question, style) + (question.rows.empty() ? "" : '\n' + table_lines(question, style)) +
+  return heading_line(title_of(question), style) + exact_lines(question, style) +
+         sampled_lines(question, style) + circumstance_lines(question, style) +
+         (question.rows.empty() ? "" : '\n' + table_lines(question, style)) +
          verdict_line(colour_of(question.agreement), describe(question), style);
 }
 
@@ -147,7 +152,8 @@ std::string heading_line(const std::string& text, const Style& style) {
 
 std::string introduction(const compare::RunResult& result, const Style& style) {
   std::string text;
-  for (const std::string& paragraph : paragraphs_of(result.description)) text += wrap(printable(paragraph), 0, style.width) + '\n';
+  for (const std::string& paragraph : paragraphs_of(result.description))
+    text += wrap(printable(paragraph), 0, style.width) + '\n';
   if (const std::string parameters = describe_parameters(result); !parameters.empty()) {
     text += paint(wrap(printable(parameters), 0, style.width), Colour::Faint, style.colour) + '\n';
   }

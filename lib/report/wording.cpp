@@ -23,10 +23,13 @@ std::string describe_length(const std::string& fraction) {
 
 Reading read_exact(const Value& value, const Style& style, Room room) {
   const std::string text = exact_text(value, style);
+  if (value.is(Kind::Bool)) return {.exact = to_string(value)};
   if (!value.is_number()) return {.exact = text};
   const std::string near = decimal(value, room.digits);
   const bool has_symbols = value.is(Kind::Formula) && value.to_formula().has_symbols();
-  const std::size_t longest = value.is_rational() ? room.fraction : has_symbols ? room.symbolic_formula : room.constant_formula;
+  const std::size_t longest = value.is_rational() ? room.fraction
+                              : has_symbols       ? room.symbolic_formula
+                                                  : room.constant_formula;
   if (text.size() > longest && !style.all_digits) {
     return {.decimal = near,
             .note = value.is_rational() ? describe_length(text)

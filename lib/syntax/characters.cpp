@@ -30,7 +30,6 @@ std::string plain_form(char32_t code) {
     case U'¼': return "1/4";
     case U'¾': return "3/4";
     case U'…': return "range(...)";
-    case '?': return "a if condition else b";
     default: return "";
   }
 }
@@ -121,6 +120,7 @@ std::string describe_stray(char32_t code) {
   if (const std::string plain = plain_form(code); !plain.empty()) {
     return fmt::format("'{}' has no meaning here; write {}", to_utf8(code), plain);
   }
+  if (code == '?') return "'?' has no meaning here; delete it, or write: a if condition else b";
   if (within(code, '!', '~')) return fmt::format("'{}' has no meaning here; delete it", to_utf8(code));
   return fmt::format("the character U+{:04X} has no meaning here; delete it", static_cast<unsigned>(code));
 }

@@ -125,7 +125,10 @@ Expression Parser::logical(Operator joint) {
   Expression first = operand();
   if (!at(word)) return first;
   auto parts = parts_of(std::move(first));
-  while (accept(word)) parts.push_back(operand());
+  while (accept(word)) {
+    parts.push_back(operand());
+    if (joint == Operator::Or) refuse_bare_alternative(parts[parts.size() - 2], parts.back());
+  }
   return operation(Form::Logical, start, joint, std::move(parts));
 }
 

@@ -57,10 +57,14 @@ void Lexer::read_number(Token& token) {
   whole_number_ = written.find_first_not_of("0123456789") == written.npos ? written : "";
   if (!is_letter(peek())) return;
   Lexer ahead = *this;
-  if (const std::string name = ahead.read_name(); !may_touch_a_number(name)) {
-    throw ModelError(fmt::format("a product needs its sign; write {} * {}", written, name),
-                     ahead.span_since(token.span));
-  }
+  const std::string name = ahead.read_name();
+  if (may_touch_a_number(name)) return;
+  const bool is_dice =
+      name.size() > 1 && name[0] == 'd' && name.find_first_not_of("0123456789", 1) == name.npos;
+  throw ModelError(
+      is_dice ? fmt::format("for dice, write sum(die({}) for _ in range({}))", name.substr(1), written)
+              : fmt::format("a product needs its sign; write {} * {}", written, name),
+      ahead.span_since(token.span));
 }
 
 Value Lexer::read_decimal(Token& token) {

@@ -59,6 +59,7 @@ constexpr Advice for_words_of_other_languages[] = {
     {"match switch", "'match' is not supported; write 'if' and 'elif'"},
     {"elseif elsif", "write 'elif'"},
     {"let var const int float", "a variable needs no declaration; write x = 1"},
+    {"Ask Claim Observe Param Symbol If For While Def Return", "keywords are written in small letters"},
     {"function", "a function starts with 'def'"},
     {"print", "there is no 'print'; write 'ask'"},
     {"given assume condition", "a condition starts with 'observe'"},
@@ -136,6 +137,9 @@ void Parser::unexpected(std::string_view wanted) const {
   if (after_factor && at(Token::Form::Name) && token_.span.line == last_span_.line && wanted != "':'") {
     refuse(fmt::format("expected an operator before '{0}'; for a product write * {0}", token_.text));
   }
+  if (after_factor && at(Token::Form::Number) && wanted != "':'") {
+    refuse(fmt::format("expected an operator or a comma before '{}'", token_.text));
+  }
   throw ModelError(fmt::format("expected {}, but found {}", wanted, describe(token_)), token_.span);
 }
 
@@ -154,6 +158,14 @@ void Parser::refuse_module(const Expression& object) {
   throw ModelError(
       fmt::format("there is no module '{}'; write {}", object.text, fix.empty() ? "just " + member : fix),
       span_since(object.span));
+}
+
+void Parser::refuse_bare_alternative(const Expression& before, const Expression& after) const {
+  if (before.form != Form::Comparison || before.bracketed || after.form != Form::Literal) return;
+  if (before.operators.back() != Operator::Equal && before.operators.back() != Operator::NotEqual) return;
+  if (after.value.is(Kind::Bool) || after.value.is(Kind::None)) return;
+  throw ModelError("this value is not compared with anything; write x == a or x == b, or x in (a, b)",
+                   after.span);
 }
 
 void Parser::refuse_decimal_comma() const {

@@ -126,6 +126,8 @@ class Parser {
   [[noreturn]] void unexpected(std::string_view wanted) const;
   void refuse_foreign_statement() const;
   void refuse_module(const Expression& object);
+  /// `x == 1 or 2`, which is always true.
+  void refuse_bare_alternative(const Expression& before, const Expression& after) const;
   void refuse_decimal_comma() const;
   void refuse_surplus_argument(const Expression& call, const Token& comma) const;
 

@@ -71,7 +71,6 @@ void OwnNames::learn_target(const Expression& target, bool is_function) {
 bool Parser::at_own_statement() const {
   if (!at(Token::Form::Name) || !is_listed(own_keywords, token_.text)) return false;
   if (ahead_.form != Token::Form::Sign) return true;
-  if (ahead_.is(":")) return token_.text == "forever";
   if (ahead_.is("(")) return !names_.is_function(token_.text);
   if (ahead_.is("[")) return ahead_.span.column > token_.span.column + token_.span.length;
   return !ahead_.text.ends_with('=') && !ahead_.is(",") && !ahead_.is(".");
@@ -88,6 +87,7 @@ Statement Parser::own_statement() {
   if (word.text == "forever") {
     return {.form = Statement::Form::Forever, .span = word.span, .body = loop_body(Loop::Forever)};
   }
+  if (at(":")) throw ModelError(fmt::format("'{}' takes no ':'; delete it", word.text), token_.span);
   if (word.text == "observe") {
     if (in_forever_)
       throw ModelError("'observe' cannot stand inside 'forever'; move it below the block", word.span);
@@ -110,6 +110,12 @@ Statement Parser::own_statement() {
 
 void Parser::setting(Statement& into) {
   into.name = expect_name();
+  const auto refuse_second = [&] {
+    refuse_decimal_comma();
+    if (at(","))
+      throw ModelError("give each name a line of its own, and put a tuple in brackets", token_.span);
+  };
+  refuse_second();
   if (!accept("=")) {
     const bool is_param = into.form == Statement::Form::Param;
     throw ModelError(
@@ -118,6 +124,7 @@ void Parser::setting(Statement& into) {
         last_span_);
   }
   into.parts.push_back(expression());
+  refuse_second();
 }
 
 void Parser::ask(Statement& into) {
@@ -162,6 +169,7 @@ void Parser::claim(Statement& into, bool may_be_value) {
     into.op = is_rounded_decimal(into.parts[0]) ? Operator::Rounds : Operator::Equal;
     into.parts.insert(into.parts.begin(), first_question);
   } else {
+    if (at("~")) throw ModelError("for \"rounds to\", write '~='", token_.span);
     unexpected("a comparison such as '== 1/2'");
   }
   if (claim_operator(token_) || at("and") || at("or")) {
@@ -172,12 +180,14 @@ void Parser::claim(Statement& into, bool may_be_value) {
 
 bool Parser::at_question() const {
   if (!questions_allowed_ || !at(Token::Form::Name) || !is_listed(question_names, token_.text)) return false;
+  if (ahead_.is("{")) return true;
   return ahead_.is("(") ? !names_.is_function(token_.text) : ahead_.is("[") && !names_.is_data(token_.text);
 }
 
 Expression Parser::question() {
   const Token name = take();
-  const std::string_view closer = take().is("(") ? ")" : "]";
+  const std::string_view closer = at("(") ? ")" : at("[") ? "]" : "}";
+  take();
   const Override inside(questions_allowed_, false);
   const Override given(bar_is_given_, true);
   ++questions_read_;

@@ -169,7 +169,10 @@ Statement Parser::assignment(Expression first, Span start) {
     return {
         .form = Statement::Form::Augmented, .span = span_since(start), .op = op, .parts = std::move(parts)};
   }
-  if (statement.parts[0].form == Form::Name && accept(":")) expression();  // A type annotation has no effect.
+  if (statement.parts[0].form == Form::Name && accept(":")) {
+    expression();  // A type annotation has no effect.
+    if (!at("=")) unexpected("'='");
+  }
   if (!at("=")) unexpected("the end of the line");
   while (accept("=")) {
     check_target(statement.parts.back());

@@ -33,7 +33,7 @@ TEST_CASE("a mistake in the command gets its message and status 2") {
       {"run craps --sample 9", "'run' has no option --sample; did you mean '--samples'?"},
       {"check --plot a.svg", "'check' has no option --plot; see: surely check --help"},
       {"run craps --paths=1", "--paths takes no value"},
-{"run craps --seed", "--seed needs a value"},
+      {"run craps --seed", "--seed needs a value"},
       {"run craps --seed=-1", "--seed takes a whole number from 0, or 'random', not '-1'"},
       {"run craps --samples 1.5", "--samples takes a whole number from 1 to 1e18, not '1.5'"},
       {"run craps --threads 0", "--threads takes a whole number from 1 to 1024, not '0'"},

@@ -100,6 +100,7 @@ TEST_CASE("directly inside a question, the bar means given") {
       {"ask E[len(a | b)]", "ask (? E (tuple (call len (| a b))) (tuple))"},
       {"ask quantile(x | c, 0.5)", "ask (? quantile (tuple x 1/2) (tuple c))"},
       {"ask quantile(x, q=0.5 | c)", "ask (? quantile (tuple x 1/2) (tuple c))"},
+      {"ask P{a}", "ask (? P (tuple a) (tuple))"},
       {"ask E[P[i]]", "ask (? E (tuple (index P i)) (tuple))"},
       {"x = P(a)", "assign x (call P a)"},
   });

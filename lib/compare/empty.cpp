@@ -1,1 +1,0 @@
-// Delete with this stage's first source file.

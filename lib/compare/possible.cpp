@@ -1,0 +1,93 @@
+/// For an average of values in a..b, this is an empirical Bernstein bound: so many standard errors, plus the
+/// pull of a missable share of outcomes at a or at b. Without such a range, the solver's variance bounds that
+/// pull by the Cauchy-Schwarz inequality. A quantile is bounded by the counts on each side.
+
+#include "compare/possible.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "compare/distance.hpp"
+#include "compare/reading.hpp"
+#include "ir/facts.hpp"
+
+namespace surely::compare {
+namespace {
+
+ir::Interval range_of_outputs(const ir::Query& query) {
+  if (query.statistic == ir::Statistic::Probability || query.statistic == ir::Statistic::Distribution) {
+    return {0, 1};
+  }
+  const ir::Analysis analysis(query.program);
+  const std::vector<ir::Id>& outputs = query.program.body.yields;
+  const ir::Interval first = analysis[outputs[0]].range;
+  if (first.empty()) return {};
+  if (query.statistic != ir::Statistic::Covariance) return first;
+  const ir::Interval second = analysis[outputs[1]].range;
+  const ir::Interval products = (first - first) * (second - second);
+  return outputs[0] == outputs[1] ? intersection(products, ir::non_negative) : products;
+}
+
+}  // namespace
+
+Allowance::Allowance(const Study& study, std::size_t query, std::size_t rows)
+    : study_(study),
+      query_(study.model.queries[query]),
+      estimate_(study.findings[query].estimate),
+      sigmas_(sigmas_for_rows(study.sigmas, rows)) {
+  if (estimate_.figure || !estimate_.rows.empty()) range_ = range_of_outputs(query_);
+  // These methods take their standard errors from a few batches or chains, so those are rough themselves.
+  if (!estimate_.method.empty()) sigmas_ *= 2;
+}
+
+double Allowance::unseen_share(const sample::Figure& figure) const {
+  const double missable = missable_share(figure.effective, sigmas_);
+  if (estimate_.unfinished == 0) return missable;
+  // A trial that was cut off may have ended in any way, and with any weight.
+  const auto unfinished = static_cast<double>(estimate_.unfinished);
+  return estimate_.method.empty() ? std::min(missable + 2 * unfinished / figure.effective, 1.0) : 1;
+}
+
+ir::Interval Allowance::possible(const sample::Figure& figure) const {
+  if (estimate_.approximate || (!figure.doubt.empty() && !figure.hits)) return range_;
+  if (!figure.hits && figure.effective < fewest_trials) return range_;
+  if (query_.statistic == ir::Statistic::Quantile) return query_.grouped ? range_ : possible_quantile(figure);
+  const double share = unseen_share(figure);
+  const double spread = sigmas_ * figure.standard_error;
+  const double below = spread + share * std::max(figure.value - range_.low, 0.0);
+  const double above = spread + share * std::max(range_.high - figure.value, 0.0);
+  return {std::max(figure.value - below, std::min(range_.low, figure.value)),
+          std::min(figure.value + above, std::max(range_.high, figure.value))};
+}
+
+ir::Interval Allowance::possible_given_variance(const sample::Figure& figure) const {
+  const ir::Interval by_range = possible(figure);
+  if (query_.statistic != ir::Statistic::Mean || query_.grouped || !study_.ask_solver) return by_range;
+  if (estimate_.approximate || !figure.doubt.empty() || figure.effective < fewest_trials) return by_range;
+  ir::Query spread_query = query_;
+  spread_query.statistic = ir::Statistic::Covariance;
+  spread_query.program.body.yields.push_back(query_.program.body.yields.front());
+  const double variance = interval_of(study_.ask_solver(spread_query)).high;
+  const double share = unseen_share(figure);
+  if (!(variance >= 0) || share > 0.5) return by_range;
+  const double radius = sigmas_ * figure.standard_error + std::sqrt(variance * share / (1 - share));
+  return intersection(by_range, {figure.value - radius, figure.value + radius});
+}
+
+ir::Interval Allowance::possible_quantile(const sample::Figure& figure) const {
+  constexpr std::size_t most_unbinned = 256;
+  const double level = query_.level.to_double();
+  const double margin = sigmas_ * std::sqrt(level * (1 - level) / figure.effective) + unseen_share(figure);
+  ir::Interval result = range_;
+  double share = 0;
+  for (const auto& [outcome, row] : estimate_.rows) {
+    const bool may_be_bin = outcome.is(Kind::Real) || estimate_.rows.size() > most_unbinned;
+    if (!may_be_bin && share < level - margin) result.low = outcome.to_double();
+    share += row.value;
+    if (share < level - margin) result.low = outcome.to_double();
+    if (share > level + margin) return {result.low, outcome.to_double()};
+  }
+  return result;
+}
+
+}  // namespace surely::compare

@@ -39,6 +39,8 @@ TEST_CASE("large models have their known answers", "[reduce]") {
       {hats + "ask E[sum(d[i] > d[i + 1] for i in range(39))]", "39/2"},
       {hats + "ask P(next((x for x in d[14:] if x > max(d[:14])), -1) == max(d))",
        "14/40 * sum(1/k for k in range(14, 40))"},
+      {hats + "up = [x for x in d[14:] if x > max(d[:14])]\nask P((up[0] if up else -1) == 39)",
+       "14/40 * sum(1/k for k in range(14, 40))"},
       {"d = shuffled('A' * 4 + 'x' * 48)\nask E[d.index('A') + 1]", "53/5"},
       {"d = shuffled('A' * 30 + 'B' * 20)\nask P(all(d[:k].count('A') > k / 2 for k in range(1, 51)))",
        "10/50"},

@@ -183,8 +183,12 @@ Node Graph::select(Node condition, Node yes, Node no) {
     return truth(*known) ? yes : no;
   }
   if (yes == no) return yes;
-  if (yes == condition) yes = boolean(true);
-  if (no == condition) no = boolean(false);
+  const auto given = [&](Node node, bool holds) {
+    const bool is_opposite = (*this)[node].is(Builtin::Not) && (*this)[node].operands[0] == condition;
+    return node == condition || is_opposite ? boolean(holds != is_opposite) : node;
+  };
+  yes = given(yes, true);
+  no = given(no, false);
   if ((*this)[condition].is(Builtin::Not)) return select((*this)[condition].operands[0], no, yes);
   if (facts(yes).kinds == ir::Kinds{Kind::Bool} && facts(no).kinds == ir::Kinds{Kind::Bool}) {
     if (const Value* known = value(yes)) {
@@ -207,14 +211,18 @@ Node Graph::connect(Builtin connective, Node a, Node b) {
   return build({{Form::Apply, connective}, {a, b}});
 }
 
-/// `a < x and b < x` is `max(a, b) < x`, which need not keep both.
+/// `a < x and b < x` is `max(a, b) < x`, which need not keep both until `x` is read.
 std::optional<Node> Graph::merge_bounds(Builtin connective, Node a, Node b) {
   const Cell& first = (*this)[a];
   const Cell& second = (*this)[b];
   if (!(first.is(Builtin::Less) || first.is(Builtin::LessEqual)) || !second.is(first.builtin)) return {};
   const std::size_t side = first.operands[0] == second.operands[0] ? 1 : 0;
   Nodes operands = first.operands;
-  if (operands[1 - side] != second.operands[1 - side] || value(operands[1 - side]) != nullptr) return {};
+  const Cell& shared = (*this)[operands[1 - side]];
+  const Cell& added = (*this)[second.operands[side]];
+  const bool comes_last =
+      shared.form == Form::Lookup && added.form == Form::Lookup && shared.source > added.source;
+  if (operands[1 - side] != second.operands[1 - side] || !comes_last) return {};
   for (const Node node : {operands[0], operands[1], second.operands[side]}) {
     if (!facts(node).is(ir::rational_kinds) || may_be_fault(node)) return {};
   }

@@ -64,7 +64,7 @@ class BulkFinder {
   std::vector<const ir::Instruction*> definitions_;
 };
 
-/// Builds `len(set([a, b]))` and `seen | {a, b}` up one element at a time.
+/// Builds `set([a, b])` and `seen | {a, b}` up one element at a time.
 void add_one_by_one(ir::Program& program) {
   using enum Builtin;
   const auto makes_set = [](const ir::Instruction& instruction) {
@@ -80,13 +80,10 @@ void add_one_by_one(ir::Program& program) {
   if (candidates.empty()) return;
   const BulkFinder finder(program);
   const ir::Analysis analysis(program);
-  const std::vector<bool> is_read = find_contents_read(program);
   std::map<ir::Id, std::vector<ir::Id>> members;
   for (const ir::Instruction* candidate : candidates) {
     const ir::Id result = candidate->results[0];
-    if (joins(*candidate) ? !analysis[result].is({Kind::Set}) || analysis.may_fail(result)
-                          : is_read[index(result)])
-      continue;
+    if (!analysis[result].is({Kind::Set}) || analysis.may_fail(result)) continue;
     auto found = finder.members(joins(*candidate) ? candidate->operands[1] : result, joins(*candidate));
     if (!found.empty()) members[result] = std::move(found);
   }

@@ -13,10 +13,9 @@ constexpr double stage_work = 5e6, search_work = 1.5e8, batch_work = 2e7, chunk_
 /// Straight code wants its columns in the first-level cache. A loop wants many lanes more than that, since
 /// its last few trials take many steps that are nearly empty.
 std::size_t lanes_for_cache(const Plan& plan) {
-  if (plan.has_loops)
-    return std::clamp<std::size_t>(std::bit_floor((std::size_t{512} << 10) / plan.bytes_per_lane), 1024,
-                                   8192);
-  return std::clamp<std::size_t>(std::bit_floor((std::size_t{32} << 10) / plan.bytes_per_lane), 512, 4096);
+  const std::size_t bytes = (plan.has_loops ? 512 : 56) << 10;
+  return std::clamp<std::size_t>(std::bit_floor(bytes / plan.bytes_per_lane), 1024,
+                                 plan.has_loops ? most_lanes : 8192);
 }
 
 class Pilot {
@@ -31,7 +30,8 @@ class Pilot {
     if (plan_.has_loops) choose_step_limit();
     grow(wanted);
     const double affordable = std::max(batch_work, 4 * tally_.totals.work) / work_per_trial();
-    const auto lanes = static_cast<std::size_t>(std::clamp(affordable, 1.0, static_cast<double>(wanted)));
+    const auto lanes = static_cast<std::size_t>(
+        std::clamp(affordable, 1.0, static_cast<double>(std::min(wanted, lanes_for_arenas()))));
     setup_.lanes = std::max(setup_.lanes, std::bit_floor(lanes));
     setup_.work_per_trial = work_per_trial();
     setup_.batches = static_cast<std::size_t>(
@@ -45,6 +45,10 @@ class Pilot {
     return std::max(tally_.totals.work / static_cast<double>(tally_.totals.trials), 0.05);
   }
 
+  std::size_t lanes_for_arenas() const {
+    return std::max<std::size_t>(std::bit_floor((setup_.lanes << 20) / arena_bytes_), 16);
+  }
+
   void try_batch() {
     Machine machine(plan_, setup_.limits);
     machine.seed(key_);
@@ -52,6 +56,7 @@ class Pilot {
     while (machine.advance()) {
     }
     if (setup_.gauge.statistic == ir::Statistic::Covariance && machine.lanes() > 0) choose_origin(machine);
+    arena_bytes_ = machine.arena_bytes();
     tally_ = {};
     tally_.add(setup_.gauge, machine);
   }
@@ -59,6 +64,8 @@ class Pilot {
   /// Tries larger batches for as long as they are quick.
   void grow(std::size_t most) {
     for (try_batch(); setup_.lanes < most && tally_.totals.work < stage_work; try_batch()) {
+      most = std::min(most, lanes_for_arenas());
+      if (most <= setup_.lanes) return;
       setup_.lanes = std::min(setup_.lanes * (tally_.totals.work < stage_work / 4 ? 16 : 4), most);
     }
   }
@@ -125,6 +132,7 @@ class Pilot {
   StreamKey key_;
   Setup setup_;
   Tally tally_;
+  std::size_t arena_bytes_ = 0;
 };
 
 }  // namespace

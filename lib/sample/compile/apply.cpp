@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sample/compile/arrays.hpp"
 #include "sample/compile/by_lane.hpp"
 #include "sample/compile/collections.hpp"
 #include "sample/compile/integers.hpp"
@@ -72,6 +73,7 @@ Form Builder::apply(Builtin builtin, const Forms& operands, Hint hint) {
   std::optional<Form> result;
   if (is_free_table(operands) || is_byte_division(builtin, operands))
     result = table_rule(*this, builtin, operands, hint);
+  if (!result && operands[0].is(Layout::Array)) result = array_rule(*this, builtin, operands, hint);
   if (!result) result = exact_rule(*this, builtin, operands, hint);
   if (!result) result = power_rule(*this, builtin, operands);
   if (!result && any_is(operands, Layout::Real)) result = real_rule(*this, builtin, operands, hint);

@@ -74,6 +74,23 @@ Members singleton(Builder& builder, const Form& element) {
   return words;
 }
 
+std::optional<Members> words_of_members(Builder& builder, const Form& form) {
+  if (!form.is(Layout::Collection)) return std::nullopt;
+  Members words(word_count, {whole(0)});
+  for (const Member& member : *form.members) {
+    if (!words_needed(member.item)) return std::nullopt;
+    Members one = singleton(builder, member.item);
+    for (Member& word : one) {
+      if (is_blank(word.item) || member.present.always(true)) continue;
+      word.item = word_form(builder.map(
+          Operation::Select, Lane::I64, Lane::I64,
+          {column_of(builder, member.present, Lane::I8), word.item.column, builder.constant(Lane::I64, 0)}));
+    }
+    words = combine_words(builder, Operation::Or, words, one);
+  }
+  return words;
+}
+
 Form has_any(Builder& builder, const Members& words) {
   Members all{{whole(0)}};
   for (const Member& word : words) all = combine_words(builder, Operation::Or, all, {word});
@@ -148,7 +165,11 @@ std::optional<Form> bit_set_rule(Builder& builder, Builtin builtin, const Forms&
     case Builtin::Remove: return element_rule(builder, builtin, *words, operands, hint);
     default: break;
   }
-  const auto other = operands.size() == 2 ? words_of(operands[1]) : std::nullopt;
+  auto other = operands.size() == 2 ? words_of(operands[1]) : std::nullopt;
+  const bool takes_iterable =
+      builtin == Builtin::Update || builtin == Builtin::Union || builtin == Builtin::Intersection;
+  if (!other && operands.size() == 2 && (takes_iterable || operands[1].kind == Kind::Set))
+    other = words_of_members(builder, operands[1]);
   return other ? pair_rule(builder, builtin, *words, *other) : std::nullopt;
 }
 

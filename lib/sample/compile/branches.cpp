@@ -15,9 +15,9 @@ namespace {
 constexpr std::int64_t most_calls = 1 << 29;
 
 /// The shapes of a Fate's members, as a procedure hands them back.
-Forms fate_shapes() {
-  return {integer_shape(0, 1, Kind::Bool), integer_shape(0, 1, Kind::Bool), real_shape(Rounding::Continuous),
-          integer_shape(0, most_calls)};
+Forms fate_shapes(bool weighs) {
+  return {integer_shape(0, 1, Kind::Bool), integer_shape(0, 1, Kind::Bool),
+          weighs ? real_shape(Rounding::Continuous) : real(0), integer_shape(0, most_calls)};
 }
 
 /// A parameter's shape cannot wait for the body to be compiled, so it comes from the facts alone.
@@ -132,7 +132,7 @@ void Compiler::compile_recursion(const ir::Instruction& instruction) {
     procedure.first = builder_.plan.registers.size();
     Forms parameters;
     for (const Form& shape : callee.parameters) parameters.push_back(instantiate(builder_, shape));
-    parameters.push_back(builder_.fate.calls = instantiate(builder_, fate_shapes().back()));
+    parameters.push_back(builder_.fate.calls = instantiate(builder_, fate_shapes(callee.weighs).back()));
     for (const Form& parameter : parameters) list_registers(parameter, procedure.parameters);
     define(block.parameters, parameters);
     const Forms yields = compile(block);
@@ -141,10 +141,17 @@ void Compiler::compile_recursion(const ir::Instruction& instruction) {
       conform(builder_, yields[i], callee.results[i], procedure.yields);
     }
     const Fate fate = builder_.fate;
-    const Forms effects{fate.alive, fate.cut_off, fate.log_weight, fate.calls}, shapes = fate_shapes();
+    const Forms effects{fate.alive, fate.cut_off, fate.log_weight, fate.calls},
+        shapes = fate_shapes(callee.weighs);
     for (std::size_t i = 0; i < effects.size(); ++i)
       conform(builder_, effects[i], shapes[i], procedure.yields);
-    for (Register& yield : procedure.yields) yield = builder_.copy(yield);
+    // Each result needs a column that nothing else holds.
+    std::set<Register> taken;
+    for (Register& yield : procedure.yields) {
+      const bool is_own =
+          yield >= procedure.first && !builder_.plan.registers[yield].constant && taken.insert(yield).second;
+      if (!is_own) yield = builder_.copy(yield);
+    }
   });
   procedure.body = std::move(fragment.steps);
   builder_.plan.procedures.push_back(callee.procedure);
@@ -181,13 +188,13 @@ void Compiler::compile_call(const ir::Instruction& instruction) {
               }};
     for (const Register column : uses) step.uses.push_back({column});
     Forms results = callee.results;
-    for (const Form& shape : fate_shapes()) results.push_back(shape);
+    for (const Form& shape : fate_shapes(callee.weighs)) results.push_back(shape);
     for (Form& result : results) list_registers(result = instantiate(builder_, result), step.results);
     step.first_inner = callee.procedure->first;
     step.end_inner = callee.end;
     builder_.emit(std::move(step));
     const Form* effects = &results[callee.results.size()];
-    builder_.fate = {effects[0], effects[1], callee.weighs ? effects[2] : real(0), effects[3]};
+    builder_.fate = {effects[0], effects[1], effects[2], effects[3]};
     return results;
   };
   Fate called;

@@ -28,14 +28,6 @@ float map_cost(Operation operation, Lane lane, std::size_t operands) {
   }
 }
 
-void run_map(Machine& machine, const Step& step, Kernels::Map map) {
-  std::array<Input, 4> few;
-  std::vector<Input> many(step.uses.size() > few.size() ? step.uses.size() : 0);
-  Input* inputs = many.empty() ? few.data() : many.data();
-  for (std::size_t i = 0; i < step.uses.size(); ++i) inputs[i] = machine.input(step.uses[i].column);
-  map(machine.make(step.results[0]), {inputs, step.uses.size()}, machine.lanes());
-}
-
 }  // namespace
 
 Register Builder::add_register(Lane lane) {
@@ -48,7 +40,7 @@ Register Builder::constant(Lane lane, std::int64_t value) {
   if (is_new) {
     auto block = std::make_shared<Plan::Block>();
     // The low bytes come first on every processor that Highway supports.
-    for (std::size_t i = 0; i < block_lanes; ++i)
+    for (std::size_t i = 0; i < block->bytes.size() / width(lane); ++i)
       std::memcpy(&block->bytes[i * width(lane)], &value, width(lane));
     plan.registers.push_back({lane, std::move(block)});
   }
@@ -81,9 +73,9 @@ Register Builder::map(Operation operation, Lane in, Lane out, const std::vector<
     if (!is_new) return entry->second;
   }
   emit(Step::Role::Harmless, map_cost(operation, std::max(in, out), operands.size()), operands,
-       {add_register(out)}, [operation, in](Machine& machine, const Step& step) {
-         run_map(machine, step, machine.kernels().map(operation, in));
-       });
+       {add_register(out)}, nullptr);
+  block_.steps.back().operation = operation;
+  block_.steps.back().lane = in;
   return result;
 }
 

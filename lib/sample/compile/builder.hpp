@@ -82,6 +82,9 @@ class Builder {
 
   /// Whether exact numbers may be held as doubles that are not exactly equal to them.
   bool may_round() const { return caution_.level(Surprise::rounding) == 0; }
+  bool may_use_arrays() const { return caution_.level(Surprise::arrays) == 0; }
+  /// A number for the value, the same throughout the plan.
+  std::int64_t code_of(const Value& value) { return codes_.try_emplace(value, codes_.size()).first->second; }
   /// The size that an integer with no known bound is guessed to stay within, or 0 after too many surprises.
   std::int64_t guessed_bound(std::uint32_t guessed) const;
 
@@ -100,6 +103,7 @@ class Builder {
   const Caution& caution_;
   OpenBlock block_;
   std::map<std::pair<Lane, std::int64_t>, Register> constants_;
+  std::unordered_map<Value, std::int64_t, ValueHash> codes_;
   std::uint32_t sides_ = 0;
 };
 

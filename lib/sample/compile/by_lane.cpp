@@ -28,7 +28,9 @@ Source add_source(Step& step, const Form& form, std::uint32_t side) {
   list_registers(form, columns);
   for (const Register column : columns) step.uses.push_back({column, side});
   const bool is_fraction = form.is(Layout::Exact) && form.denominator != 1;
-  step.cost += is_fraction ? 60 : form.members ? 30 + 6 * static_cast<float>(columns.size()) : 3;
+  step.cost += is_fraction || form.element ? 60
+               : form.members              ? 30 + 6 * static_cast<float>(columns.size())
+                                           : 3;
   return source;
 }
 

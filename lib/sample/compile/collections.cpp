@@ -5,6 +5,7 @@
 #include "sample/compile/bit_sets.hpp"
 #include "sample/compile/by_lane.hpp"
 #include "sample/compile/integers.hpp"
+#include "sample/compile/shapes.hpp"
 #include "sample/compile/tables.hpp"
 
 namespace surely::sample {
@@ -80,28 +81,22 @@ Form collection(Kind kind, Members members) {
   Form form;
   form.layout = Layout::Collection;
   form.kind = kind;
+  form.is_packed = is_dense(members);
   form.members = std::make_shared<const Members>(std::move(members));
   return form;
 }
 
-std::optional<Form> constant_collection(const Value& value) {
-  if (value.kind() < Kind::Tuple || value.kind() > Kind::Counter || value.items().size() > most_members)
-    return std::nullopt;
-  Members members;
-  for (const Value& item : value.items()) members.push_back({item});
-  for (std::size_t i = 0; i < value.values().size(); ++i) members[i].mapped = value.values()[i];
-  return collection(value.kind(), std::move(members));
-}
-
 std::optional<Form> as_collection(Builder&, const Form& form) {
   if (form.is(Layout::Collection)) return form;
-  if (form.is_constant()) return constant_collection(form.value);
-  if (!form.is(Layout::Coded)) return std::nullopt;
-  const auto entries = form.value.items();
-  const Kind kind = entries[0].kind();
+  if (!form.is(Layout::Coded) && !form.is_constant()) return std::nullopt;
+  const Kind kind = form.is_constant() ? form.value.kind() : form.value.items()[0].kind();
+  if (kind < Kind::Str || kind > Kind::Counter) return std::nullopt;
+  std::vector<Value> entries = possible_values(form, ~std::size_t{0});
   std::size_t longest = 0;
-  for (const Value& entry : entries) {
-    if (entry.kind() != kind || kind < Kind::Tuple || kind > Kind::Counter) return std::nullopt;
+  for (Value& entry : entries) {
+    if (entry.kind() != kind || (kind == Kind::Str && entry.text().size() > 4 * most_members))
+      return std::nullopt;
+    if (kind == Kind::Str) entry = apply(Builtin::ToList, {entry});
     longest = std::max(longest, entry.items().size());
   }
   if (longest > most_members) return std::nullopt;
@@ -119,7 +114,18 @@ std::optional<Form> as_collection(Builder&, const Form& form) {
     members.push_back(
         {coded(form, std::move(items)), coded(form, std::move(present)), coded(form, std::move(mapped))});
   }
-  return collection(kind, std::move(members));
+  Form packed = collection(kind, std::move(members));
+  packed.is_packed = true;
+  return packed;
+}
+
+std::optional<Form> index_from_start(Builder& builder, const Form& index, const Form& length) {
+  const auto exact = exact_shape(index);
+  if (!exact || exact->denominator != 1 || exact->low < -largest_exact / 2) return std::nullopt;
+  const Form number = builder.apply(Builtin::Add, {index, whole(0)});
+  if (exact->low >= 0) return number;
+  const Form is_negative = as_condition(builder, builder.apply(Builtin::Less, {number, whole(0)}));
+  return select(builder, is_negative, builder.apply(Builtin::Add, {number, length}), number);
 }
 
 bool is_dense(const Members& members) {
@@ -162,6 +168,7 @@ std::optional<Form> collection_rule(Builder& builder, Builtin builtin, const For
     return sequence_rule(call);
   }
   if (std::any_of(operands.begin(), operands.end(), holds_boxed)) return std::nullopt;
+  if (first->kind == Kind::Str) return text_rule(call);
   std::optional<Form> result = fold_rule(call);
   if (!result) result = keyed_rule(call);
   if (!result && first->kind <= Kind::List) result = sequence_rule(call);

@@ -13,11 +13,13 @@ inline constexpr std::size_t most_members = 400;
 
 /// Leaves out the members that are never present.
 Form collection(Kind kind, Members members);
-std::optional<Form> constant_collection(const Value& value);
 /// Also takes apart a constant, or a Coded whose entries are all of one kind.
 std::optional<Form> as_collection(Builder& builder, const Form& form);
 bool is_dense(const Members& members);
 Form length_of(Builder& builder, const Members& members);
+
+/// An index or a slice's bound, with a negative one counted from the end.
+std::optional<Form> index_from_start(Builder& builder, const Form& index, const Form& length);
 
 std::optional<Form> collection_rule(Builder& builder, Builtin builtin, const Forms& operands, Hint hint);
 
@@ -39,10 +41,11 @@ struct CollectionCall {
   Form test(Builtin inner, const Forms& arguments) const;
 };
 
-/// See compile/sequences.cpp, compile/folds.cpp and compile/distinct.cpp.
+/// See compile/sequences.cpp, compile/folds.cpp, compile/distinct.cpp and compile/texts.cpp.
 std::optional<Form> sequence_rule(const CollectionCall& call);
 std::optional<Form> fold_rule(const CollectionCall& call);
 std::optional<Form> keyed_rule(const CollectionCall& call);
+std::optional<Form> text_rule(const CollectionCall& call);
 
 /// Those that are present come first.
 std::optional<Members> sorted_members(Builder& builder, const Members& members, bool is_reversed);

@@ -49,6 +49,7 @@ class Compiler {
   void compile_weigh(const ir::Instruction& instruction);
   void compile_if(const ir::Instruction& instruction);
   void compile_loop(const ir::Instruction& instruction);
+  void unroll_loop(const ir::Instruction& instruction, const Form& count, Forms carried);
   void compile_recursion(const ir::Instruction& instruction);
   void compile_call(const ir::Instruction& instruction);
 

@@ -12,6 +12,7 @@ namespace surely::sample {
 namespace {
 
 bool is_hashable(const Form& form) {
+  if (form.element || form.kind == Kind::Str) return form.kind == Kind::Str;
   if (form.members) {
     return form.kind == Kind::Tuple &&
            std::all_of(form.members->begin(), form.members->end(),
@@ -64,12 +65,9 @@ std::optional<Form> to_set(const CollectionCall& call) {
                             const auto words = words_needed(member.item);
                             return words && *words * 20 < call.members.size();
                           });
-  if (suits_mask) {
-    Form set = Value::set({});
-    for (const Member& member : call.members)
-      set = bit_set_rule(call.builder, Builtin::AddTo, {set, member.item}, cannot_fail).value();
-    return set;
-  }
+  if (suits_mask)
+    return bit_set_rule(call.builder, Builtin::Union, {Value::set({}), collection(Kind::List, call.members)},
+                        cannot_fail);
   const auto firsts = first_occurrences(call.builder, call.members, false);
   return firsts ? std::optional(collection(Kind::Set, *firsts)) : std::nullopt;
 }
@@ -94,6 +92,35 @@ std::optional<Members> add_among_constants(const CollectionCall& call, const For
   return members;
 }
 
+/// How many different keys there can be among the members and `key`, if that is only a few.
+std::optional<std::size_t> count_keys(const Members& members, const Form& key) {
+  constexpr std::size_t few = 32;
+  std::vector<Value> keys = possible_values(key, 4 * few);
+  for (const Member& member : members) {
+    const std::vector<Value> more = possible_values(member.item, 4 * few);
+    if (keys.empty() || more.empty()) return std::nullopt;
+    keys.insert(keys.end(), more.begin(), more.end());
+  }
+  const std::size_t count = distinct(keys).size();
+  return count > 0 && count <= few ? std::optional(count) : std::nullopt;
+}
+
+/// Puts a new entry in the first place that is empty, so a dict needs only as many members as it has keys.
+Form pack_entry(Builder& builder, Kind kind, Members members, const Member& entry, std::size_t keys) {
+  if (members.size() < keys) members.push_back({entry.item, Value::boolean(false), entry.mapped});
+  Form is_waiting = entry.present;
+  for (Member& member : members) {
+    const Form present = as_condition(builder, member.present);
+    const Form takes = both(builder, is_waiting, negation(builder, present));
+    member = {select(builder, present, member.item, entry.item), either(builder, present, takes),
+              select(builder, present, member.mapped, entry.mapped)};
+    is_waiting = both(builder, is_waiting, present);
+  }
+  Form packed = collection(kind, std::move(members));
+  packed.is_packed = true;
+  return packed;
+}
+
 /// AddTo and SetItem.
 std::optional<Form> put(const CollectionCall& call) {
   const Form& key = call.operands[1];
@@ -116,7 +143,11 @@ std::optional<Form> put(const CollectionCall& call) {
           return member.present.always(true) && member.item.is_constant() && equal(member.item.value, value);
         });
       });
-  if (!is_always_known) members.push_back({key, negation(call.builder, is_known), mapped});
+  const Member entry{key, is_always_known ? Value::boolean(false) : negation(call.builder, is_known), mapped};
+  const auto key_count =
+      as_collection(call.builder, call.operands[0])->is_packed ? count_keys(members, key) : std::nullopt;
+  if (key_count) return pack_entry(call.builder, call.kind, std::move(members), entry, *key_count);
+  members.push_back(entry);
   return collection(call.kind, std::move(members));
 }
 

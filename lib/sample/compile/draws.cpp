@@ -179,6 +179,15 @@ std::optional<Form> draw_by_kernels(Builder& builder, Distribution distribution,
   if (distribution == Distribution::Geometric && a.is_constant()) {
     return a.value.to_double() > 0x1p-40 ? std::optional(reals.geometric(a.value.to_double())) : std::nullopt;
   }
+  if (const auto tries = exact_shape(a);
+      distribution == Distribution::Binomial && tries && tries->high <= 300) {
+    Form successes = whole(0);
+    for (std::int64_t i = 0; i < tries->high; ++i) {
+      const Form is_tried = as_condition(builder, builder.apply(Builtin::Less, {whole(i), a}));
+      successes = builder.apply(Builtin::Add, {successes, both(builder, is_tried, draw_flip(builder, b))});
+    }
+    return successes;
+  }
   if (builder.guessed_bound(builder.subject) == 0 || (a.is_constant() && a.value.to_double() > 0x1p50))
     return std::nullopt;
   const Form counts =

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sample/compile/arrays.hpp"
 #include "sample/compile/by_lane.hpp"
 #include "sample/compile/collections.hpp"
 #include "sample/compile/compiler.hpp"
@@ -16,7 +17,7 @@ constexpr std::int64_t most_steps = 1 << 30;
 
 /// Takes a shape that has grown further still, so that the search ends.
 struct Stretcher {
-  const Builder& builder;
+  Builder& builder;
   std::uint32_t subject;
   int round;
 
@@ -24,8 +25,17 @@ struct Stretcher {
     if (same_shape(shape, old)) return shape;
     if (shape.is(Layout::Exact)) return stretch_exact(shape, old, facts);
     if (round > 40) return boxed_shape();
+    if (shape.element && old.element) {
+      shape.element = std::make_shared<const Form>(
+          (*this)(*shape.element, *old.element, facts == nullptr ? nullptr : facts->element.get()));
+      return shape.element->layout == old.element->layout ? unify(builder, shape, shape) : boxed_shape();
+    }
     if (!shape.is(Layout::Collection) || !old.is(Layout::Collection)) return shape;
-    if (shape.members->size() > old.members->size() && round > 2) return boxed_shape();
+    // A packed dict stops growing when it has a place for each key.
+    if (shape.members->size() > old.members->size() && round > 2 &&
+        !(shape.is_packed && shape.kind > Kind::Set)) {
+      return unify_arrays(builder, shape, shape).value_or(boxed_shape());
+    }
     Members members = *shape.members;
     for (std::size_t i = 0; i < old.members->size(); ++i) {
       const ir::Facts* item = facts == nullptr                         ? nullptr
@@ -35,7 +45,8 @@ struct Stretcher {
       members[i].mapped = (*this)(members[i].mapped, (*old.members)[i].mapped,
                                   facts == nullptr ? nullptr : facts->mapped.get());
     }
-    return collection(shape.kind, std::move(members));
+    shape.members = std::make_shared<const Members>(std::move(members));
+    return shape;
   }
 
   Form stretch_exact(const Form& shape, const Form& old, const ir::Facts* facts) const {
@@ -62,6 +73,18 @@ struct Stretcher {
     return std::max(-stretched.low, stretched.high) >= largest_exact ? too_large : stretched;
   }
 };
+
+/// A collection built in a few steps keeps a column for each member if the steps are written out.
+bool is_worth_unrolling(const ir::Instruction& loop, const Form& count, const Forms& start) {
+  const auto most = exact_shape(count);
+  std::int64_t size = 0;
+  ir::for_each_instruction(
+      loop.blocks[0], [&](const ir::Instruction& inner) { size += inner.op >= ir::Op::Loop ? 1000 : 1; });
+  return most && most->high <= 20 && most->high * size < 1000 &&
+         std::any_of(start.begin(), start.end(), [](const Form& form) {
+           return form.is(Layout::Collection) || (form.is_constant() && form.value.kind() >= Kind::Str);
+         });
+}
 
 }  // namespace
 
@@ -239,6 +262,30 @@ class Compiler::LoopCompiler {
   int round_ = 0;
 };
 
+void Compiler::unroll_loop(const ir::Instruction& instruction, const Form& count, Forms carried) {
+  const ir::Block& block = instruction.blocks[0];
+  Form goes_on = Value::boolean(true);
+  for (std::int64_t step = 0; step < exact_shape(count)->high; ++step) {
+    const Form runs =
+        both(builder_, goes_on, as_condition(builder_, builder_.apply(Builtin::Less, {whole(step), count})));
+    if (runs.always(false) || builder_.fate.alive.always(false)) break;
+    const std::uint32_t side = builder_.add_sides();
+    const auto fill = [&] {
+      define(std::span(block.parameters).first(1), {whole(step)});
+      define(std::span(block.parameters).subspan(1), carried);
+      return compile(block);
+    };
+    Fate inner;
+    const Forms yields = branch(runs, side, fill, inner);
+    absorb(runs, inner, {.calls = builder_.fate.calls});
+    if (inner.alive.always(false)) break;
+    goes_on = both(builder_, runs, as_condition(builder_, yields[0]));
+    for (std::size_t i = 0; i < carried.size(); ++i)
+      carried[i] = select(builder_, runs, yields[i + 1], carried[i], side);
+  }
+  define(instruction.results, carried);
+}
+
 void Compiler::compile_loop(const ir::Instruction& instruction) {
   builder_.plan.has_loops = true;
   Forms start = forms(instruction.operands);
@@ -266,6 +313,8 @@ void Compiler::compile_loop(const ir::Instruction& instruction) {
       count = narrowed(as_exact(builder_, count).value(), nullptr);
     }
   }
+  if (instruction.op == ir::Op::Loop && is_worth_unrolling(instruction, count, start))
+    return unroll_loop(instruction, count, start);
   const Form enters = exact_shape(count)
                           ? as_condition(builder_, builder_.apply(Builtin::Less, {whole(0), count}))
                           : Value::boolean(true);

@@ -44,20 +44,10 @@ class SequenceCall : CollectionCall {
     return counts;
   }
 
-  /// An index or a bound, with negative ones counted from the end.
-  Maybe from_start(const Form& index, const Form& length) const {
-    const auto exact = exact_shape(index);
-    if (!exact || exact->denominator != 1) return std::nullopt;
-    const Form number = apply(Builtin::Add, {index, whole(0)});
-    if (exact->low >= 0) return number;
-    return select(builder, test(Builtin::Less, {number, whole(0)}), apply(Builtin::Add, {number, length}),
-                  number);
-  }
-
   Maybe checked_index() const {
     const Form length =
         is_dense(members) ? whole(static_cast<std::int64_t>(members.size())) : places(members).back();
-    const Maybe index = members.empty() ? std::nullopt : from_start(operands[1], length);
+    const Maybe index = members.empty() ? std::nullopt : index_from_start(builder, operands[1], length);
     if (!index) return index;
     require(
         both(builder, test(Builtin::LessEqual, {whole(0), *index}), test(Builtin::Less, {*index, length})));
@@ -148,8 +138,10 @@ class SequenceCall : CollectionCall {
       return constant_slice();
     if (!is_none(operands[3]) && !identical(operands[3], whole(1))) return std::nullopt;
     const Forms counts = places(members);
-    const Maybe start = is_none(operands[1]) ? whole(0) : from_start(operands[1], counts.back());
-    const Maybe stop = is_none(operands[2]) ? whole(largest_exact) : from_start(operands[2], counts.back());
+    const Maybe start =
+        is_none(operands[1]) ? whole(0) : index_from_start(builder, operands[1], counts.back());
+    const Maybe stop =
+        is_none(operands[2]) ? whole(largest_exact) : index_from_start(builder, operands[2], counts.back());
     if (!start || !stop) return std::nullopt;
     Members kept = members;
     for (std::size_t i = 0; i < kept.size(); ++i) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "sample/compile/arrays.hpp"
 #include "sample/compile/bit_sets.hpp"
 #include "sample/compile/by_lane.hpp"
 #include "sample/compile/collections.hpp"
@@ -30,8 +31,8 @@ std::optional<Form> unify_exact(const Form& a, const Form& b) {
 }
 
 std::optional<Form> unify_coded(const Form& a, const Form& b) {
-  std::vector<Value> values = possible_values(a, most_codes);
-  const std::vector<Value> more = possible_values(b, most_codes);
+  std::vector<Value> values = possible_values(a, a.is(Layout::Coded) ? largest_table : most_codes);
+  const std::vector<Value> more = possible_values(b, b.is(Layout::Coded) ? largest_table : most_codes);
   if (values.empty() || more.empty()) return std::nullopt;
   values.insert(values.end(), more.begin(), more.end());
   values = distinct(values);
@@ -72,21 +73,9 @@ Form zip_members(const Form& a, const Form& b, const Combine& combine) {
       members[i].present = combine(absent, members[i].present);
     }
   }
-  return collection(a.kind, std::move(members));
-}
-
-/// A shape for the members of a form, without emitting anything.
-std::optional<Form> collection_shape(const Builder& builder, const Form& form) {
-  if (form.is(Layout::Collection)) return form;
-  if (form.is_constant()) return constant_collection(form.value);
-  if (!form.is(Layout::Coded)) return std::nullopt;
-  std::optional<Form> shape;
-  for (const Value& entry : form.value.items()) {
-    const auto one = constant_collection(entry);
-    if (!one || (shape && one->kind != shape->kind)) return std::nullopt;
-    shape = shape ? unify(builder, *shape, *one) : *one;
-  }
-  return shape;
+  Form zipped = collection(a.kind, std::move(members));
+  zipped.is_packed = a.is_packed && b.is_packed;
+  return zipped;
 }
 
 void conform_members(Builder& builder, const Form& form, const Form& shape, std::vector<Register>& columns) {
@@ -124,6 +113,7 @@ Register conform_exact(Builder& builder, const Form& form, const Form& shape) {
 Register conform_scalar(Builder& builder, const Form& form, const Form& shape) {
   switch (shape.layout) {
     case Layout::Exact: return conform_exact(builder, form, shape);
+    case Layout::Array: return conform_array(builder, form, shape);
     case Layout::Real: return real_column(builder, form);
     case Layout::Coded:
       return column_of(builder, codes_among(form, shape.value.items(), shape.low), shape.lane);
@@ -137,24 +127,29 @@ bool is_scalar_column(const Form& shape) {
 
 }  // namespace
 
-Form unify(const Builder& builder, const Form& a, const Form& b) {
+Form unify(Builder& builder, const Form& a, const Form& b) {
   if (a.is_constant() && identical(a, b)) return a;
+  if (a.element || b.element) return unify_arrays(builder, a, b).value_or(boxed_shape());
   std::optional<Form> shape = unify_exact(a, b);
   if (!shape && (is_real(a) || is_real(b))) shape = unify_real(builder, a, b);
   if (!shape) shape = unify_bit_sets(a, b);
   if (!shape) shape = unify_coded(a, b);
   if (!shape) shape = unify_real(builder, a, b);
   if (shape) return *shape;
-  const auto x = collection_shape(builder, a), y = x ? collection_shape(builder, b) : x;
+  const auto x = as_collection(builder, a), y = x ? as_collection(builder, b) : x;
   if (!x || !y || x->kind != y->kind) return boxed_shape();
+  // A letter cannot be taken apart.
+  if (x->kind == Kind::Str && !a.members && !b.members && x->members->size() <= 1 && y->members->size() <= 1)
+    return boxed_shape();
   return zip_members(*x, *y, [&](const Form& p, const Form& q) { return unify(builder, p, q); });
 }
 
 bool same_shape(const Form& a, const Form& b) {
-  if (a.layout != b.layout || a.kind != b.kind || a.rounding != b.rounding || a.low != b.low ||
-      a.high != b.high || a.denominator != b.denominator || a.value != b.value) {
+  if (a.layout != b.layout || a.kind != b.kind || a.is_packed != b.is_packed || a.rounding != b.rounding ||
+      a.low != b.low || a.high != b.high || a.denominator != b.denominator || a.value != b.value) {
     return false;
   }
+  if (a.element) return same_shape(*a.element, *b.element);
   return !a.members || std::equal(a.members->begin(), a.members->end(), b.members->begin(), b.members->end(),
                                   [](const Member& x, const Member& y) {
                                     return same_shape(x.item, y.item) && same_shape(x.present, y.present) &&
@@ -185,7 +180,7 @@ Form select(Builder& builder, const Form& condition, const Form& a, const Form& 
   if (condition.is_constant()) return truth(condition.value) ? a : b;
   if (a.is_constant() && b.is_constant()) return coded(condition, {b.value, a.value});
   if (identical(a, b) && same_shape(a, b)) return a;
-  if (a.members || b.members) {
+  if ((a.members || b.members) && !a.element && !b.element) {
     if (const auto bits = unify_bit_sets(a, b)) return select_bit_sets(builder, condition, a, b, *bits);
     const auto x = as_collection(builder, a), y = x ? as_collection(builder, b) : x;
     if (!x || !y || x->kind != y->kind) return select_boxed(builder, condition, a, b, side);
@@ -209,7 +204,7 @@ Form select(Builder& builder, const Form& condition, const Form& a, const Form& 
 std::optional<Codes> common_codes(Builder& builder, const Forms& forms, std::int64_t spare) {
   Form shape = forms[0];
   for (const Form& form : forms) {
-    if (form.members || form.is(Layout::Boxed) || form.is(Layout::Real)) return std::nullopt;
+    if (form.members || form.element || form.is(Layout::Boxed) || form.is(Layout::Real)) return std::nullopt;
     if (!form.is(Layout::Coded) || !same_shape(form, forms[0]) || &form == forms.data()) {
       shape = unify(builder, shape, form);
     }

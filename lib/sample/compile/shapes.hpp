@@ -7,7 +7,7 @@
 namespace surely::sample {
 
 /// The narrowest shape that holds both.
-Form unify(const Builder& builder, const Form& a, const Form& b);
+Form unify(Builder& builder, const Form& a, const Form& b);
 bool same_shape(const Form& a, const Form& b);
 /// The shape with new columns.
 Form instantiate(Builder& builder, const Form& shape);

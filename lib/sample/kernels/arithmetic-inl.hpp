@@ -3,7 +3,7 @@
 template <class Out, class... In, class Compute, std::size_t... operand>
 HWY_INLINE void map_blocks(void* out, std::span<const Input> in, std::size_t lanes, Compute compute,
                            std::index_sequence<operand...>) {
-  const std::array<Input, sizeof...(In)> inputs{in[operand]...};
+  const std::array<Input, sizeof...(In)> inputs{Input{in[operand].data, in[operand].stride}...};
   const auto block = [&](Out* HWY_RESTRICT result, const In* HWY_RESTRICT... operands) HWY_ATTR {
     SURELY_VECTORISE
     for (std::size_t i = 0; i < block_lanes; ++i) result[i] = static_cast<Out>(compute(operands[i]...));
@@ -92,22 +92,43 @@ void circular(void* out, std::span<const Input> in, std::size_t lanes) {
   }
 }
 
+/// In two passes, since one long chain of dependent operations would fill the processor's queues.
+HWY_INLINE void scaled_logs(double* HWY_RESTRICT out, const double* HWY_RESTRICT x,
+                            const double* HWY_RESTRICT scale, std::size_t count) {
+  alignas(64) double reduced[block_lanes];
+  SURELY_VECTORISE
+  for (std::size_t i = 0; i < count; ++i) {
+    out[i] = elementary::reduce_log(x[i]).whole_part;
+    reduced[i] = elementary::reduce_log(x[i]).s;
+  }
+  SURELY_VECTORISE
+  for (std::size_t i = 0; i < count; ++i) out[i] = elementary::finish_log({out[i], reduced[i]}) * scale[i];
+}
+
+void exponentials(void* out, std::span<const Input> in, std::size_t lanes) {
+  for (std::size_t lane = 0; lane < lanes; lane += block_lanes) {
+    scaled_logs(static_cast<double*>(out) + lane, in[0].from<double>(lane), in[1].from<double>(lane),
+                block_lanes);
+  }
+}
+
 /// Box and Muller's method. The first half of a block gives the radii, the second the angles.
 void normals(void* out, std::span<const Input> in, std::size_t lanes) {
   constexpr std::size_t half = block_lanes / 2;
+  std::array<double, half> minus_two;
+  minus_two.fill(-2);
   for (std::size_t lane = 0; lane < lanes; lane += block_lanes) {
     const double* HWY_RESTRICT uniform = in[0].from<double>(lane);
     double* HWY_RESTRICT result = static_cast<double*>(out) + lane;
-    SURELY_VECTORISE
-    for (std::size_t i = 0; i < half; ++i)
-      result[i] = std::sqrt(-2 * elementary::log_of_ordinary(uniform[i]));
+    scaled_logs(result, uniform, minus_two.data(), half);
     SURELY_VECTORISE
     for (std::size_t i = 0; i < half; ++i) {
       const double quarters = 4 * uniform[half + i];
       const double rest = quarters - ((quarters + elementary::rounder) - elementary::rounder);
       const auto direction = elementary::turn(elementary::to_whole(quarters), rest * (std::numbers::pi / 2));
-      result[half + i] = result[i] * direction.sine;
-      result[i] *= direction.cosine;
+      const double radius = std::sqrt(result[i]);
+      result[half + i] = radius * direction.sine;
+      result[i] = radius * direction.cosine;
     }
   }
 }
@@ -123,8 +144,6 @@ void define_reals(Kernels& kernels) {
   define<D, D>(kernels, Operation::Sqrt, lane, [](D a) { return std::sqrt(a); });
   define<D, D>(kernels, Operation::Exp, lane, [](D a) { return elementary::exp(a); });
   define<D, D>(kernels, Operation::Log, lane, [](D a) { return elementary::log(a); });
-  define<D, D, D>(kernels, Operation::Exponential, lane,
-                  [](D u, D b) { return elementary::log_of_ordinary(u) * b; });
   define<std::int8_t, D, D>(kernels, Operation::Close, lane, [](D a, D b) {
     return !(std::abs(a - b) > 1e-10 * (std::abs(a) + std::abs(b) + 1));
   });
@@ -135,6 +154,7 @@ void define_reals(Kernels& kernels) {
   };
   enter(Operation::Sin, circular<true>);
   enter(Operation::Cos, circular<false>);
+  enter(Operation::Exponential, exponentials);
   enter(Operation::Normal, normals);
 }
 

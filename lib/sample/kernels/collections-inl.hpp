@@ -6,10 +6,10 @@ template <class T, bool key_is_last, class Start, class Fold>
 HWY_INLINE void fold_columns(void* out, std::span<const Input> in, std::size_t lanes, Start start,
                              Fold fold) {
   const hn::ScalableTag<T> tag;
-  constexpr std::size_t step = hn::MaxLanes(tag), group = std::min<std::size_t>(block_lanes / step, 4);
+  constexpr std::size_t step = hn::MaxLanes(tag), group = 4;
   const Input key = key_is_last ? in.back() : in.front();
   const auto others = in.subspan(key_is_last ? 0 : 1, in.size() - 1);
-  for (std::size_t lane = 0; lane < padded(lanes); lane += group * step) {
+  for (std::size_t lane = 0; lane < lanes; lane += group * step) {
     hn::Vec<decltype(tag)> keys[group], results[group];
     for (std::size_t i = 0; i < group; ++i) {
       keys[i] = hn::Load(tag, key.from<T>(lane) + i * step);

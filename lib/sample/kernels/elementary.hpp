@@ -46,17 +46,34 @@ template <std::size_t size>
   return even + odd * x;
 }
 
-/// For finite x of at least 2^-1022. With x = 2^k * m and m near 1, log(m) = 2 * atanh((m - 1) / (m + 1)).
-[[gnu::always_inline]] inline double log_of_ordinary(double x) {
+/// With x = 2^k * m and m near 1, log(x) = k * log(2) + 2 * atanh(s), where s = (m - 1) / (m + 1).
+struct ReducedLog {
+  double whole_part, s;
+};
+
+/// For finite x of at least 2^-1022.
+[[gnu::always_inline]] inline ReducedLog reduce_log(double x) {
   constexpr std::uint64_t root_half = 0x3fe6a09e667f3bcd, one = 0x3ff0000000000000;
-  constexpr std::array<double, 10> series{2.0,      2.0 / 3,  2.0 / 5,  2.0 / 7,  2.0 / 9,
-                                          2.0 / 11, 2.0 / 13, 2.0 / 15, 2.0 / 17, 2.0 / 19};
   const std::uint64_t shifted = bits(x) + (one - root_half);
   const double k = from_bits((shifted >> 52) | bits(0x1p52)) - (0x1p52 + 1023);
   const double m = from_bits((shifted & 0xfffffffffffff) + root_half);
-  const double s = (m - 1) / (m + 1);
-  return k * (log_two_high + log_two_low) + s * polynomial(series, s * s);
+  return {k * (log_two_high + log_two_low), (m - 1) / (m + 1)};
 }
+
+[[gnu::always_inline]] inline double finish_log(ReducedLog reduced) {
+  // The minimax fit of fdlibm.
+  constexpr std::array<double, 8> series{2,
+                                         6.666666666666735130e-01,
+                                         3.999999999940941908e-01,
+                                         2.857142874366239149e-01,
+                                         2.222219843214978396e-01,
+                                         1.818357216161805012e-01,
+                                         1.531383769920937332e-01,
+                                         1.479819860511658591e-01};
+  return reduced.whole_part + reduced.s * polynomial(series, reduced.s * reduced.s);
+}
+
+[[gnu::always_inline]] inline double log_of_ordinary(double x) { return finish_log(reduce_log(x)); }
 
 [[gnu::always_inline]] inline double log(double x) {
   const bool is_tiny = x < 0x1p-1000;

@@ -14,8 +14,7 @@ namespace surely::sample {
 /// What a column holds for each trial. A bool is an I8 that is 0 or 1; Boxed is a Value.
 enum class Lane : std::uint8_t { I8, I16, I32, I64, F64, Boxed };
 inline constexpr std::size_t width(Lane lane) {
-  constexpr std::array<std::size_t, 6> bytes{1, 2, 4, 8, 8, 16};
-  return bytes[static_cast<std::size_t>(lane)];
+  return lane == Lane::Boxed ? 16 : lane == Lane::F64 ? 8 : std::size_t{1} << static_cast<int>(lane);
 }
 
 inline constexpr std::size_t block_lanes = 64;
@@ -26,7 +25,7 @@ inline constexpr std::size_t padded(std::size_t lanes) {
 /// The place of a trial in its column.
 using Position = std::uint16_t;
 
-/// A column, with stride 1; or one block of a constant, with stride 0.
+/// A column, with stride 1; or 512 bytes of a constant, with stride 0.
 struct Input {
   const void* data;
   std::size_t stride;

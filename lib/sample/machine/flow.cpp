@@ -239,19 +239,22 @@ bool Machine::is_exhausted() const { return depth_ >= limits::recursion || work_
 
 void Machine::run_call(const Step& step, const Procedure& procedure) {
   poll();
-  // The caller may be the same procedure, so its columns wait on the stack, under the arguments.
+  // The caller may be the same procedure, so the columns that it holds are put aside.
   const std::size_t frame = saved_.size(), arguments = procedure.parameters.size();
   for (std::size_t i = 0; i < arguments; ++i) saved_.push_back(copy(step.uses[i]));
-  for (const Register column : step.parameters) saved_.push_back(std::exchange(columns_[column], {}));
+  const std::size_t first_held = held_.size();
+  for (const Register column : step.parameters) {
+    if (columns_[column].data != nullptr) held_.emplace_back(column, std::exchange(columns_[column], {}));
+  }
   for (std::size_t i = 0; i < arguments; ++i) columns_[procedure.parameters[i]] = saved_[frame + i];
+  saved_.resize(frame);
   ++depth_;
   run(procedure.body);
   --depth_;
   for (const Register column : procedure.yields) saved_.push_back(std::exchange(columns_[column], {}));
   for (const Register column : procedure.parameters) pool_.give_back(columns_[column]);
-  const Column* saved = saved_.data() + frame + arguments;
-  for (const Register column : step.parameters) columns_[column] = *saved++;
-  for (const Register column : step.results) columns_[column] = *saved++;
+  for (; held_.size() > first_held; held_.pop_back()) columns_[held_.back().first] = held_.back().second;
+  for (std::size_t i = 0; i < step.results.size(); ++i) columns_[step.results[i]] = saved_[frame + i];
   saved_.resize(frame);
 }
 

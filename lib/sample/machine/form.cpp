@@ -49,8 +49,16 @@ Value assemble(const Form& form, const std::function<Value(const Form&)>& leaf) 
     if (is_mapping) mapped.push_back(assemble(member.mapped, leaf));
   }
   if (is_mapping) return Value::dict(std::move(items), std::move(mapped), form.kind);
-  if (form.kind == Kind::Set) return Value::set(std::move(items));
-  return form.kind == Kind::List ? Value::list(std::move(items)) : Value::tuple(std::move(items));
+  return sequence_of(form.kind, std::move(items));
+}
+
+Value sequence_of(Kind kind, std::vector<Value> items) {
+  if (kind == Kind::Set) return Value::set(std::move(items));
+  if (kind != Kind::Str)
+    return kind == Kind::List ? Value::list(std::move(items)) : Value::tuple(std::move(items));
+  std::string text;
+  for (const Value& letter : items) text += letter.text();
+  return Value::str(std::move(text));
 }
 
 void list_registers(const Form& form, std::vector<Register>& registers) {

@@ -19,7 +19,8 @@ enum class Layout : std::uint8_t {
   Real,        ///< doubles
   Coded,       ///< an integer column `i` that stands for item `i - low` of the tuple `value`
   Boxed,       ///< Values
-  Collection,  ///< a tuple, list, set, dict or Counter, as its `members`
+  Collection,  ///< a string, tuple, list, set, dict or Counter, as its `members`
+  Array,       ///< a list or a string, as a Slice of cells that each hold an `element`
   Bits,        ///< a set of small ints: the items of its `members` are words of 64 bits, from `low` up
 };
 
@@ -38,12 +39,15 @@ struct Form {
   Lane lane = Lane::I8;
   Kind kind = Kind::Int;
   Rounding rounding = Rounding::Continuous;
+  /// Of a Collection: whether the members that are present always come first.
+  bool is_packed = false;
   Register column = 0;
   /// The bounds of an integer column, in the trials that are alive.
   std::int64_t low = 0, high = 0;
   std::int64_t denominator = 1;
   Value value;
   std::shared_ptr<const std::vector<Member>> members;
+  std::shared_ptr<const Form> element;
 
   Form() = default;
   Form(Value constant) : value(std::move(constant)) {}
@@ -69,6 +73,8 @@ bool identical(const Form& a, const Form& b);
 Value decode(const Form& form, std::int64_t number);
 /// The value of a form, given that of each form in it that has a column of its own.
 Value assemble(const Form& form, const std::function<Value(const Form&)>& leaf);
+/// A string of these letters, or a tuple, list or set.
+Value sequence_of(Kind kind, std::vector<Value> items);
 /// Appends the registers that hold it.
 void list_registers(const Form& form, std::vector<Register>& registers);
 

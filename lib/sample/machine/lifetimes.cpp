@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "sample/machine/plan.hpp"
 
@@ -109,14 +110,20 @@ class Tracer {
   std::size_t unmeasured_ = 0;
 };
 
+void list_written(const std::vector<Step>& steps, std::set<Register>& written) {
+  for (const Step& step : steps) {
+    list_written(step.body, written);
+    written.insert(step.results.begin(), step.results.end());
+    if (step.role == Step::Role::Loop) written.insert(step.parameters.begin(), step.parameters.end());
+  }
+}
+
 /// Tells each call which columns to put aside: all that the procedure writes.
-void list_frames(std::vector<Step>& steps, const Plan& plan) {
+void list_frames(std::vector<Step>& steps, const std::set<Register>& written) {
   for (Step& step : steps) {
-    list_frames(step.body, plan);
+    list_frames(step.body, written);
     if (step.role != Step::Role::Call) continue;
-    for (Register column = step.first_inner; column < step.end_inner; ++column) {
-      if (!plan.registers[column].constant) step.parameters.push_back(column);
-    }
+    step.parameters.assign(written.lower_bound(step.first_inner), written.lower_bound(step.end_inner));
   }
 }
 
@@ -124,16 +131,19 @@ void list_frames(std::vector<Step>& steps, const Plan& plan) {
 
 void trace_lifetimes(Plan& plan) {
   Tracer tracer(plan);
+  std::set<Register> written;
   for (const auto& procedure : plan.procedures) {
     Live live = tracer.live_set(procedure->yields);
     tracer.trace(procedure->body, live, procedure->first);
-    list_frames(procedure->body, plan);
+    list_written(procedure->body, written);
+    written.insert(procedure->parameters.begin(), procedure->parameters.end());
   }
+  for (const auto& procedure : plan.procedures) list_frames(procedure->body, written);
   std::vector<Register> outputs;
   for (const Form& output : plan.outputs) list_registers(output, outputs);
   Live live = tracer.live_set(outputs);
   tracer.trace(plan.steps, live, 0);
-  list_frames(plan.steps, plan);
+  list_frames(plan.steps, written);
 }
 
 }  // namespace surely::sample

@@ -13,6 +13,11 @@ namespace {
 /// The counted cost of running a step, whatever its lanes.
 constexpr double step_overhead = 8;
 
+Value real_value(double x, Rounding rounding) {
+  const bool is_whole = rounding == Rounding::Whole && std::abs(x) < 0x1p53 && x == std::floor(x);
+  return is_whole ? Value::integer(static_cast<std::int64_t>(x)) : Value::real(x);
+}
+
 template <class T>
 void pick_lanes(std::vector<T>& values, std::span<const Position> sources) {
   if (values.empty()) return;
@@ -31,6 +36,7 @@ Machine::Machine(const Plan& plan, const Limits& limits, const Kernels& kernels)
 void Machine::reset() {
   pool_ = Pool();
   saved_.clear();
+  held_.clear();
   columns_.assign(plan_.registers.size(), {});
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     const Plan::Slot& slot = plan_.registers[i];
@@ -44,12 +50,18 @@ void Machine::reset() {
 void Machine::start(std::size_t lanes) {
   if (is_running_) reset();
   is_running_ = false;
-  for (Column& column : columns_) {
+  // A run that reached its end has released all else.
+  std::vector<Register> outputs;
+  for (const Form& output : plan_.outputs) list_registers(output, outputs);
+  for (const Register output : outputs) pool_.give_back(columns_[output]);
+  for (Column& column : std::span(columns_).first(next_step_ < plan_.steps.size() ? columns_.size() : 0)) {
     if (column.stride != 0) pool_.give_back(column);
   }
   lanes_ = started_ = lanes;
   next_step_ = depth_ = 0;
   work_ = shared_log_weight_ = 0;
+  arenas_.first.clear();
+  arenas_.second.clear();
   log_weights_.clear();
   unfinished_.clear();
   origins_.clear();
@@ -69,9 +81,20 @@ bool Machine::advance() {
   return next_step_ < plan_.steps.size();
 }
 
-void Machine::run(const Step& step) {
+[[gnu::always_inline]] inline void Machine::run_map(const Step& step) {
+  const std::size_t count = step.uses.size();
+  if (inputs_.size() < count) inputs_.resize(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const Column& column = columns_[step.uses[i].column];
+    inputs_[i].data = column.data;
+    inputs_[i].stride = column.stride;
+  }
+  kernels_.map(step.operation, step.lane)(make(step.results[0]), {inputs_.data(), count}, lanes_);
+}
+
+[[gnu::always_inline]] inline void Machine::run(const Step& step) {
   work_ += step_overhead + step.cost * static_cast<double>(lanes_);
-  step.run(*this, step);
+  step.run ? step.run(*this, step) : run_map(step);
   for (const Register column : step.releases) pool_.give_back(columns_[column]);
 }
 
@@ -172,17 +195,26 @@ std::size_t Machine::first_true(Register column) const {
   return found == nullptr ? lanes_ : static_cast<const char*>(found) - bools;
 }
 
+Value Machine::read_array(const Form& form, Slice slice) const {
+  std::vector<Value> items;
+  items.reserve(slice & size_mask);
+  if (form.element->is(Layout::Real)) {
+    for (const double cell : arenas_.second.view(slice))
+      items.push_back(real_value(cell, form.element->rounding));
+  } else {
+    for (const std::int32_t cell : arenas_.first.view(slice)) items.push_back(decode(*form.element, cell));
+  }
+  return sequence_of(form.kind, std::move(items));
+}
+
 Value Machine::read(const Form& form, std::size_t lane) const {
   switch (form.layout) {
     case Layout::Constant: return form.value;
     case Layout::Boxed: return data<Value>(form.column)[lane];
     case Layout::Exact:
     case Layout::Coded: return decode(form, integer_at(form.column, lane));
-    case Layout::Real: {
-      const double x = data<double>(form.column)[lane];
-      const bool is_whole = form.rounding == Rounding::Whole && std::abs(x) < 0x1p53 && x == std::floor(x);
-      return is_whole ? Value::integer(static_cast<std::int64_t>(x)) : Value::real(x);
-    }
+    case Layout::Real: return real_value(data<double>(form.column)[lane], form.rounding);
+    case Layout::Array: return read_array(form, integer_at(form.column, lane));
     default: return assemble(form, [&](const Form& part) { return read(part, lane); });
   }
 }

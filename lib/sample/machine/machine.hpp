@@ -7,6 +7,7 @@
 ///     tally.add(machine);
 
 #include "diagnostic/budget.hpp"
+#include "sample/machine/arena.hpp"
 #include "sample/machine/plan.hpp"
 #include "sample/machine/pool.hpp"
 #include "sample/random.hpp"
@@ -67,12 +68,18 @@ class Machine {
   /// Counted nanoseconds: the same on every machine.
   double work() const { return work_; }
 
+  std::size_t arena_bytes() const { return arenas_.first.bytes() + arenas_.second.bytes(); }
+
   // For steps.
 
   const Plan& plan() const { return plan_; }
   const Kernels& kernels() const { return kernels_; }
   const Limits& limits() const { return limits_; }
   Random& random() { return random_; }
+  template <class T>
+  Arena<T>& arena() {
+    return std::get<Arena<T>>(arenas_);
+  }
   void spend(double work) { work_ += work; }
   template <class T>
   T* data(Register column) const {
@@ -82,7 +89,7 @@ class Machine {
   /// Gives the register a column for the current lanes.
   template <class T = void>
   T* make(Register column) {
-    columns_[column] = pool_.take(plan_.registers[column].lane, lanes_);
+    pool_.fill(columns_[column], plan_.registers[column].lane, lanes_);
     return data<T>(column);
   }
   std::int64_t integer_at(Register column, std::size_t lane) const;
@@ -119,6 +126,8 @@ class Machine {
 
   void run(const Step& step);
   void run(const std::vector<Step>& steps);
+  void run_map(const Step& step);
+  Value read_array(const Form& form, Slice slice) const;
   void reset();
   void poll() const;
   Subset choose(Register bools, bool wants_positions);
@@ -133,9 +142,12 @@ class Machine {
   Limits limits_;
   Random random_;
   Pool pool_;
+  std::pair<Arena<std::int32_t>, Arena<double>> arenas_;
   std::vector<Column> columns_;
   /// The columns that enclosing blocks and calls have put aside.
   std::vector<Column> saved_;
+  std::vector<std::pair<Register, Column>> held_;
+  std::vector<Input> inputs_;
   Column scratch_words_, scratch_positions_;
   std::size_t lanes_ = 0, started_ = 0, next_step_ = 0, depth_ = 0;
   bool is_paused_ = false, is_running_ = false;

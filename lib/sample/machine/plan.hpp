@@ -31,7 +31,10 @@ struct Step {
   Role role = Role::Harmless;
   /// Counted nanoseconds for each lane.
   float cost = 0;
+  /// If it is empty, the step is the kernel for `operation` on `lane`.
   std::function<void(Machine&, const Step&)> run;
+  Operation operation = Operation::Add;
+  Lane lane = Lane::I8;
   std::vector<Use> uses;
   std::vector<Register> results;
   /// The columns that nothing reads after this step.
@@ -57,7 +60,7 @@ struct Plan {
   };
   struct Slot {
     Lane lane = Lane::I8;
-    /// One block of the value, for a constant.
+    /// The value over and over, for a constant.
     std::shared_ptr<const Block> constant;
   };
 
@@ -79,8 +82,8 @@ void trace_lifetimes(Plan& plan);
 /// A run met a value that its plan was not compiled to hold. Compile again after Caution::learn, and start
 /// over: keeping the chunks that had no surprise would bias the estimate.
 struct Surprise {
-  static constexpr std::uint32_t rounding = ~std::uint32_t{0};
-  /// The index of the variable that outgrew its columns, or `rounding`.
+  static constexpr std::uint32_t rounding = ~std::uint32_t{0}, arrays = rounding - 1;
+  /// The index of the variable that outgrew its columns, or one of those two.
   std::uint32_t subject = rounding;
 };
 

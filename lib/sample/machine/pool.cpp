@@ -4,21 +4,23 @@
 
 namespace surely::sample {
 
-void Pool::stock(std::size_t shelf) {
-  const std::size_t bytes = std::size_t{512} << (shelf / 2);
-  if (shelf % 2 == 1) {
-    shelves_[shelf].push_back(values_.emplace_back(bytes / sizeof(Value)).data());
-  } else {
-    numbers_.push_back(std::make_unique_for_overwrite<Line[]>(bytes / sizeof(Line)));
-    shelves_[shelf].push_back(numbers_.back().get());
-  }
+Pool::Line* Pool::allocate(std::size_t shelf) {
+  numbers_.push_back(std::make_unique_for_overwrite<Line[]>(1 + (std::size_t{512} << shelf) / sizeof(Line)));
+  numbers_.back()[0].next = nullptr;
+  return numbers_.back().get();
 }
 
-void Pool::clear(const Column& column) {
-  for (Value& value : std::span(column.as<Value>(), column.lanes)) {
-    value.~Value();
-    std::construct_at(&value);
-  }
+void Pool::fill_boxed(Column& column) {
+  column.shelf = std::bit_width(column.lanes);
+  std::vector<Value*>& shelf = boxed_shelves_[column.shelf];
+  if (shelf.empty()) shelf.push_back(values_.emplace_back(std::size_t{1} << column.shelf).data());
+  column.data = shelf.back();
+  shelf.pop_back();
+}
+
+void Pool::give_back_boxed(Column& column) {
+  std::fill_n(column.as<Value>(), column.lanes, Value());
+  boxed_shelves_[column.shelf].push_back(static_cast<Value*>(std::exchange(column.data, nullptr)));
 }
 
 }  // namespace surely::sample

@@ -25,30 +25,46 @@ struct Column {
 /// Memory for columns. The one returned last is handed out first, while it is still in the cache.
 class Pool {
  public:
-  /// Boxed lanes start as None, others as anything. There is room for padding and one more block.
+  /// Boxed lanes start as None, others as anything. There is room for padding and one more block, and the
+  /// size is a multiple of 512 bytes.
+  [[gnu::always_inline]] void fill(Column& column, Lane lane, std::size_t lanes) {
+    column.lanes = lanes;
+    column.lane = lane;
+    column.stride = 1;
+    if (lane == Lane::Boxed) [[unlikely]]
+      return fill_boxed(column);
+    const std::size_t shelf = std::bit_width(padded(lanes) * width(lane) >> 9);
+    Line* header = shelves_[shelf] != nullptr ? shelves_[shelf] : allocate(shelf);
+    shelves_[shelf] = header->next;
+    column.data = header + 1;
+    column.shelf = shelf;
+  }
   Column take(Lane lane, std::size_t lanes) {
-    const std::size_t shelf = std::bit_width((padded(lanes) * width(lane)) >> 9) * 2 + (lane == Lane::Boxed);
-    if (shelves_[shelf].empty()) stock(shelf);
-    void* data = shelves_[shelf].back();
-    shelves_[shelf].pop_back();
-    return {data, static_cast<std::uint32_t>(lanes), lane, static_cast<std::uint8_t>(shelf)};
+    Column column;
+    fill(column, lane, lanes);
+    return column;
   }
   /// Leaves the column empty.
-  void give_back(Column& column) {
+  [[gnu::always_inline]] void give_back(Column& column) {
     if (column.data == nullptr) return;
-    if (column.lane == Lane::Boxed) clear(column);
-    shelves_[column.shelf].push_back(std::exchange(column.data, nullptr));
+    if (column.lane == Lane::Boxed) [[unlikely]]
+      return give_back_boxed(column);
+    Line* header = static_cast<Line*>(std::exchange(column.data, nullptr)) - 1;
+    header->next = std::exchange(shelves_[column.shelf], header);
   }
 
  private:
+  /// The line before a column links it into its shelf.
   struct alignas(64) Line {
-    std::array<std::byte, 64> bytes;
+    Line* next;
   };
 
-  void stock(std::size_t shelf);
-  static void clear(const Column& column);
+  Line* allocate(std::size_t shelf);
+  void fill_boxed(Column& column);
+  void give_back_boxed(Column& column);
 
-  std::array<std::vector<void*>, 32> shelves_;
+  std::array<Line*, 16> shelves_{};
+  std::array<std::vector<Value*>, 20> boxed_shelves_;
   std::vector<std::unique_ptr<Line[]>> numbers_;
   std::vector<std::vector<Value>> values_;
 };

@@ -1,0 +1,56 @@
+#pragma once
+/// What the hand-written baselines share: pcg32 with Lemire's bounded draw, and a loop that averages trials.
+
+#include <boost/random/exponential_distribution.hpp>
+#include <boost/random/normal_distribution.hpp>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <pcg_random.hpp>
+#include <string>
+
+namespace baseline {
+
+struct Dice {
+  pcg32 bits{42};
+
+  int below(std::uint32_t bound) {
+    std::uint64_t product = std::uint64_t{bits()} * bound;
+    if (static_cast<std::uint32_t>(product) < bound) {
+      while (static_cast<std::uint32_t>(product) < -bound % bound) product = std::uint64_t{bits()} * bound;
+    }
+    return static_cast<int>(product >> 32);
+  }
+  int die(int sides = 6) { return 1 + below(sides); }
+  double uniform() { return (bits() + 0.5) * 0x1p-32; }
+  /// Boost's are ziggurats.
+  double normal() { return boost::random::normal_distribution<>()(bits); }
+  double exponential() { return boost::random::exponential_distribution<>()(bits); }
+
+  /// One step of a lazy shuffle. The deck need not be put back in order between trials.
+  template <class Deck>
+  auto deal(Deck& deck, int dealt) {
+    std::swap(deck[dealt], deck[dealt + below(deck.size() - dealt)]);
+    return deck[dealt];
+  }
+};
+
+/// Gives the mean of so many trials.
+using Simulation = std::function<double(std::int64_t)>;
+using Simulations = std::map<std::string, Simulation>;
+
+template <class Trial>
+Simulation average(Trial trial) {
+  return [trial](std::int64_t trials) mutable {
+    Dice dice;
+    decltype(trial(dice) + std::int64_t{0}) total = 0;
+    for (std::int64_t i = 0; i < trials; ++i) total += trial(dice);
+    return static_cast<double>(total) / static_cast<double>(trials);
+  };
+}
+
+Simulations workloads();
+Simulations students();
+
+}  // namespace baseline

@@ -1,0 +1,93 @@
+/// Short strings, as collections of letters.
+
+#include "sample/compile/collections.hpp"
+#include "sample/compile/integers.hpp"
+
+namespace surely::sample {
+namespace {
+
+/// For each place where the pattern would fit, whether it starts there.
+Forms occurrences(const CollectionCall& call, const Members& pattern) {
+  std::vector<Forms> letters;
+  for (const Member& letter : pattern) letters.push_back(matches(call, letter.item));
+  Forms found;
+  for (std::size_t start = 0; start + pattern.size() <= call.members.size(); ++start) {
+    found.emplace_back(Value::boolean(true));
+    for (std::size_t i = 0; i < pattern.size(); ++i)
+      found.back() = both(call.builder, found.back(), letters[i][start + i]);
+  }
+  return found;
+}
+
+std::optional<Form> search_letters(const CollectionCall& call) {
+  const auto pattern = as_collection(call.builder, call.operands[1]);
+  if (!pattern || pattern->kind != Kind::Str || pattern->members->empty() || !is_dense(*pattern->members))
+    return std::nullopt;
+  const std::size_t size = pattern->members->size();
+  const bool is_anchored = call.builtin == Builtin::StartsWith || call.builtin == Builtin::EndsWith;
+  if (!is_dense(call.members) && (size > 1 || is_anchored)) return std::nullopt;
+  Forms found = occurrences(call, *pattern->members);
+  if (is_anchored)
+    return found.empty()                         ? Value::boolean(false)
+           : call.builtin == Builtin::StartsWith ? found.front()
+                                                 : found.back();
+  Form total = call.builtin == Builtin::Count ? whole(0) : Value::boolean(false);
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    if (call.builtin == Builtin::Contains) {
+      total = either(call.builder, total, found[i]);
+      continue;
+    }
+    // Occurrences that are counted do not overlap.
+    for (std::size_t back = 1; back < size && back <= i; ++back)
+      found[i] = both(call.builder, found[i], negation(call.builder, found[i - back]));
+    total = call.apply(Builtin::Add, {total, found[i]});
+  }
+  return total;
+}
+
+std::optional<Form> join_letters(const CollectionCall& call) {
+  const auto parts = as_collection(call.builder, call.operands[1]);
+  if (!parts || parts->kind > Kind::List || (!call.members.empty() && !is_dense(*parts->members)))
+    return std::nullopt;
+  Members letters;
+  for (const Member& part : *parts->members) {
+    const auto text = as_collection(call.builder, part.item);
+    if (!text || text->kind != Kind::Str || letters.size() > most_members) return std::nullopt;
+    if (&part != parts->members->data())
+      letters.insert(letters.end(), call.members.begin(), call.members.end());
+    for (const Member& letter : *text->members)
+      letters.push_back({letter.item, both(call.builder, letter.present, part.present)});
+  }
+  return collection(Kind::Str, std::move(letters));
+}
+
+}  // namespace
+
+std::optional<Form> text_rule(const CollectionCall& call) {
+  using enum Builtin;
+  switch (call.builtin) {
+    case Contains:
+    case Count:
+    case StartsWith:
+    case EndsWith: return search_letters(call);
+    case Join: return join_letters(call);
+    case Length:
+    case Truth:
+    case Sorted: return fold_rule(call);
+    case ToList:
+    case ToTuple:
+    case ToSet:
+    case ToCounter: return keyed_rule(call);
+    case Item:
+    case Slice:
+    case Add:
+    case Equal:
+    case NotEqual:
+    case Reversed:
+    case Unpack:
+    case Zip: return sequence_rule(call);
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace surely::sample

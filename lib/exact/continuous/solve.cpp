@@ -6,12 +6,13 @@
 
 #include "exact/continuous/discrete/rewrite.hpp"
 #include "exact/continuous/symbolic.hpp"
+#include "exact/reduce/sums/linearity.hpp"
 
 namespace surely::exact::continuous {
 namespace {
 
 /// The sampler's estimate is waiting, and an integral that is not done by now seldom will be.
-constexpr double symbolic_share = 0.4;
+constexpr double continuous_share = 0.45;
 
 /// Whether the program has what the discrete methods are much better at.
 bool looks_discrete(const ir::Program& program) {
@@ -65,6 +66,20 @@ int quality(const Solution& solution) {
   return worst;
 }
 
+Solution solve_whole(const ir::Query& query, const Options& options, Budget& budget) {
+  const bool is_large = looks_discrete(query.program);
+  Solution discrete = attempt_discretely(query, is_large, options, budget);
+  if (quality(discrete) == exact_quality) return discrete;
+  // With digits in hand, a closed form is worth only a short search.
+  Budget share = budget.share(quality(discrete) == digits_quality ? 0.05 : 0.9);
+  std::optional<Solution> symbolic = attempt_symbolically(query, options, share);
+  if (!is_large && quality(discrete) == 0 && (!symbolic || quality(*symbolic) < digits_quality)) {
+    discrete = attempt_discretely(query, true, options, budget);
+  }
+  if (!symbolic && quality(discrete) == 0) throw CannotKeepSymbol{};
+  return symbolic && quality(*symbolic) >= quality(discrete) ? std::move(*symbolic) : std::move(discrete);
+}
+
 }  // namespace
 
 bool is_needed(const ir::Program& program) {
@@ -77,17 +92,12 @@ bool is_needed(const ir::Program& program) {
 }
 
 Solution solve(const ir::Query& query, const Options& options, Budget& budget) {
-  const bool is_large = looks_discrete(query.program);
-  Solution discrete = attempt_discretely(query, is_large, options, budget);
-  if (quality(discrete) == exact_quality) return discrete;
-  // With digits in hand, a closed form is worth only a short search.
-  Budget share = budget.share(quality(discrete) == digits_quality ? 0.02 : symbolic_share);
-  std::optional<Solution> symbolic = attempt_symbolically(query, options, share);
-  if (!is_large && quality(discrete) == 0 && (!symbolic || quality(*symbolic) < digits_quality)) {
-    discrete = attempt_discretely(query, true, options, budget);
-  }
-  if (!symbolic && quality(discrete) == 0) throw CannotKeepSymbol{};
-  return symbolic && quality(*symbolic) >= quality(discrete) ? std::move(*symbolic) : std::move(discrete);
+  Budget share = budget.share(continuous_share);
+  const reduce::Solver whole = [&](const ir::Query& piece, Budget& part) {
+    return solve_whole(piece, options, part);
+  };
+  return options.uses(Reduction::Linearity) ? reduce::solve_by_terms(query, whole, share)
+                                            : whole(query, share);
 }
 
 }  // namespace surely::exact::continuous

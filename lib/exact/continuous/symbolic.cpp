@@ -46,12 +46,12 @@ Answer as_probability(const Answer& answer) {
 class Attempt {
  public:
   Attempt(const ir::Query& query, const Options& options, Integrator& integrator, double cutoff,
-          bool means_only)
+          bool moments_only)
       : query_(query),
         options_(options),
         integrator_(integrator),
         truncation_(integrator, cutoff),
-        walk_(query.program, integrator, truncation_, means_only) {}
+        walk_(query.program, integrator, truncation_, moments_only) {}
 
   Solution run() {
     std::vector<Row> rows = walk_.run();
@@ -240,13 +240,13 @@ Solution settled(const Solution& coarse, Solution fine) {
   return fine;
 }
 
-Solution solve_with_cutoffs(const ir::Query& query, const Options& options, bool means_only) {
+Solution solve_with_cutoffs(const ir::Query& query, const Options& options, bool moments_only) {
   Integrator integrator;
-  Attempt first(query, options, integrator, first_cutoff, means_only);
+  Attempt first(query, options, integrator, first_cutoff, moments_only);
   const Solution coarse = first.run();
   if (first.bounds_hold() && (!first.was_cut() || coarse.answer.kind != Answer::Kind::Bounds)) return coarse;
   Attempt second(query, options, integrator,
-                 first.bounds_hold() ? first_cutoff * second_cutoff : second_cutoff, means_only);
+                 first.bounds_hold() ? first_cutoff * second_cutoff : second_cutoff, moments_only);
   try {
     Solution fine = second.run();
     return second.bounds_hold() ? fine : settled(coarse, std::move(fine));
@@ -264,7 +264,8 @@ Solution solve_symbolically(const ir::Query& query, const Options& options, Budg
   const Workspace workspace(budget);
   try {
     try {
-      return solve_with_cutoffs(ordered, options, query.statistic == Statistic::Mean);
+      return solve_with_cutoffs(
+          ordered, options, query.statistic == Statistic::Mean || query.statistic == Statistic::Covariance);
     } catch (const ValueNeeded&) {
       return solve_with_cutoffs(ordered, options, false);
     }

@@ -41,6 +41,7 @@ TEST_CASE("Uniform draws under linear constraints give fractions") {
       {"x = uniform()\ny = uniform(x, 1)\nz = uniform(0, y)\nE[z]", "3/8"},
       {"x = 1\nfor _ in range(10): x = uniform(0, x)\nE[x]", "1/1024"},
       {"P(uniform()/uniform() < 2)", "3/4"},
+      {"P(uniform() - uniform(1, 3) - (uniform() - uniform()) < -1.5)", "1/2"},
       {"x = uniform(0, 30)\nw = 15 - x if x < 15 else 30 - x\nP(w < 5)", "1/3"},
       {"x = uniform(0, 60)\nE[15 - x % 15]", "15/2"},
       {"a, b, c = sorted(uniform(0, 2*pi) for _ in range(3))\n"
@@ -191,6 +192,27 @@ TEST_CASE("Loops of independent tries have closed forms") {
        "P(n == 0)",
        "exp(-2)"},
       {"x = normal()\nwhile x < 0: x = normal()\nE[x]", "sqrt(2/pi)"},
+  });
+}
+
+TEST_CASE("Sums over the steps of a loop have exact variances") {
+  check_exact({
+      {"w = 0\nwhile True:\n  g = exponential(rate=1)\n  if g > 2: break\n  w += g\nVar(w)",
+       "exp(4) - 4*exp(2) - 1"},
+      {"t = s = 0\nwhile True:\n  t += exponential(rate=2)\n  if t > 5: break\n  s += uniform(0, 10)\nVar(s)",
+       "1000/3"},
+      {"x, n, t = exponential(rate=1), 0, exponential(rate=2)\nwhile t < x:\n  n += 1\n  t += "
+       "exponential(rate=2)\nVar(n)",
+       "6"},
+  });
+}
+
+TEST_CASE("The mean of a sum of continuous terms is found term by term") {
+  check_exact({
+      {"xs = [uniform() for _ in range(12)]\nE[sum(abs(a - b) < 0.1 for a, b in combinations(xs, 2))]",
+       "66 * 0.19"},
+      {"E[sum(uniform()^2 for _ in range(300))]", "100"},
+      {"E[(normal() + uniform(-1, 1))^4]", "3 + 2 + 1/5"},
   });
 }
 

@@ -8,6 +8,15 @@
 namespace surely::exact::continuous {
 namespace {
 
+void absorb(ir::Program& program, ir::Instruction& sum, const ir::Instruction& term, bool subtracts) {
+  std::vector<ir::Id> ends = term.operands;
+  if (subtracts) {
+    std::reverse(ends.begin(), ends.end());
+    for (ir::Id& end : ends) end = program.add_constant(Value::number(-program.constant(end)->to_rational()));
+  }
+  sum.operands.insert(sum.operands.end(), ends.begin(), ends.end());
+}
+
 void fuse_in_block(ir::Program& program, ir::Block& block, const std::vector<std::uint32_t>& uses) {
   const auto has_plain_ends = [&](const ir::Instruction& draw) {
     const Value* low = program.constant(draw.operands[0]);
@@ -15,26 +24,26 @@ void fuse_in_block(ir::Program& program, ir::Block& block, const std::vector<std
     return low != nullptr && high != nullptr && low->is_rational() && high->is_rational() &&
            order(*low, *high) < 0;
   };
+  const ir::Id zero = program.add_constant(Value::integer(0));
   // For a value that is read once: a uniform draw that is a term of it, and of nothing else.
   std::unordered_map<ir::Id, ir::Instruction*> term_of;
   for (ir::Instruction& instruction : block.instructions) {
     for (ir::Block& inner : instruction.blocks) fuse_in_block(program, inner, uses);
     ir::Instruction* term =
         instruction.is(Distribution::Uniform) && has_plain_ends(instruction) ? &instruction : nullptr;
-    for (ir::Id& operand : instruction.operands) {
-      if (!instruction.is(Builtin::Add) || !term_of.contains(operand)) continue;
-      ir::Instruction* other = term_of[operand];
-      if (term == nullptr) term = other;
-      if (term == other || other->results[0] != operand) continue;
-      const std::vector<ir::Id> ends = std::exchange(other->operands, {});
-      term->operands.insert(term->operands.end(), ends.begin(), ends.end());
-      operand = program.add_constant(Value::integer(0));
+    if (instruction.is(Builtin::Add) || instruction.is(Builtin::Subtract)) {
+      ir::Instruction* other = term_of[instruction.operands[1]];
+      term = term_of[instruction.operands[0]];
+      if (term != nullptr && other != nullptr) {
+        absorb(program, *term, *other, instruction.is(Builtin::Subtract));
+        *other = {
+            .op = ir::Op::Apply, .builtin = Builtin::Negate, .operands = {zero}, .results = other->results};
+      }
+      if (term == nullptr && instruction.is(Builtin::Add)) term = other;
     }
     if (term != nullptr && uses[ir::index(instruction.results[0])] == 1)
       term_of[instruction.results[0]] = term;
   }
-  std::erase_if(block.instructions,
-                [](auto& one) { return one.is(Distribution::Uniform) && one.operands.empty(); });
 }
 
 }  // namespace

@@ -269,10 +269,10 @@ std::optional<Expression> integrate_along(const Expression& integrand, const Str
   };
   const auto expanded = expand(integrand, is_curved, most_terms);
   if (!expanded) return std::nullopt;
-  // A long line is worth keeping whole, since its powers are short only as they stand.
-  const bool is_long_line = expanded->terms().size() > 3 && plain_slope(*expanded, x);
+  // A line is worth keeping whole, since its powers are short only as they stand.
+  const bool is_line = plain_slope(*expanded, x).has_value();
   std::map<std::size_t, std::pair<Term, std::vector<Term>>> by_inside;
-  for (const Term& term : is_long_line ? std::vector{factored(*expanded)} : expanded->terms()) {
+  for (const Term& term : is_line ? std::vector{factored(*expanded)} : expanded->terms()) {
     auto [inside, outside] = separate(term, Variables().set(x));
     auto& [own, scales] = by_inside[Workspace::number_of(inside)];
     own = std::move(inside);
@@ -282,7 +282,9 @@ std::optional<Expression> integrate_along(const Expression& integrand, const Str
   for (auto& [number, like_terms] : by_inside) {
     const auto part = TermIntegral(std::move(like_terms.first), stretch).run();
     if (!part) return std::nullopt;
-    parts.push_back(multiply_out(*part, Expression(std::move(like_terms.second))));
+    const Expression scale(std::move(like_terms.second));
+    parts.push_back(part->is_affine() && scale.terms().size() == 1 ? *part * scale
+                                                                   : multiply_out(*part, scale));
   }
   return sum_of(parts);
 }

@@ -61,7 +61,7 @@ std::optional<std::vector<Bounded>> solve_square(const Constraint& constraint, s
 /// Solves each constraint for the variable, in cases by the signs of slopes that vary.
 std::optional<std::vector<Bounded>> solve_for(std::size_t variable, Domain domain, Effort effort) {
   const Domain own = domain.extract(Variables().set(variable));
-  if (effort == Effort::Gentle && !own.is_affine()) return std::nullopt;
+  if (effort != Effort::Full && !own.is_affine()) return std::nullopt;
   if (!own.is_affine() || !domain.is_affine()) add_shadow(own, variable, domain);
   std::vector<Bounded> cases{{domain}};
   std::vector<Constraint> lines = own.constraints();
@@ -110,10 +110,12 @@ std::vector<Domain> where_tightest(std::vector<Domain> domains, const std::vecto
   return domains;
 }
 
-bool is_awkward(const Expression& weight) {
-  return any_factor(weight, [](const Factor& factor) {
-    return factor.atom->variables.any() && (factor.power <= -1 || factor.atom->is(Function::Log));
-  });
+bool is_too_awkward(const Expression& weight, Effort effort) {
+  return effort != Effort::Full && any_factor(weight, [&](const Factor& factor) {
+           const Atom& atom = *factor.atom;
+           return atom.variables.any() && (factor.power <= -1 || atom.is(Function::Log) ||
+                                           (effort == Effort::Gentle && atom.is(Function::Phi)));
+         });
 }
 
 std::size_t count_pairs(const Domain& domain, std::size_t variable) {
@@ -157,7 +159,7 @@ std::optional<std::vector<Piece>> eliminate(const Piece& piece, std::size_t vari
         }
         if (parts.empty()) continue;
         const auto weight = integrate_along(piece.weight, stretch);
-        if (!weight || (effort == Effort::Gentle && is_awkward(*weight))) return std::nullopt;
+        if (!weight || is_too_awkward(*weight, effort)) return std::nullopt;
         if (weight->is_zero()) continue;
         for (Domain& part : parts) pieces.push_back({std::move(part), *weight});
       }

@@ -22,10 +22,10 @@ struct Rebasing {
   Formula jacobian;
 };
 
+/// What may come of an elimination. Some results are hard to go on from, and are best put off.
 enum class Effort : std::uint8_t {
-  /// Only under affine constraints, and only if no logarithm or pole comes of it: those are hard to go on
-  /// from.
-  Gentle,
+  Gentle,  ///< affine constraints only, and no Phi, logarithm or pole of a variable
+  Normal,  ///< Phi as well
   Full,
 };
 

@@ -57,19 +57,27 @@ std::vector<Variables> independent_groups(const Domain& domain, const Term& weig
 }
 
 /// A function of `x + y` stops either from being integrated out, until the sum is a variable itself.
-std::optional<std::vector<Piece>> eliminate_across(const Piece& piece) {
+std::optional<std::vector<Piece>> eliminate_across(Piece piece) {
   std::vector<Expression> lines;
-  for_each_factor(piece.weight, [&](const Factor& factor) {
+  const auto notice = [&](const Factor& factor) {
     const Atom& atom = *factor.atom;
     const bool is_rigid = atom.kind == Atom::Kind::Group ? !factor.is_natural() : !atom.is(Function::Exp);
     if (is_rigid && atom.argument.is_affine() && atom.variables.count() > 1) lines.push_back(atom.argument);
-  });
-  if (lines.empty()) return std::nullopt;
-  const std::size_t last = members(lines[0].variables()).back();
-  Rebasing change(lines[0], last);
-  Piece changed{piece.domain, change.substitution(piece.weight) * change.jacobian};
-  changed.domain.substitute(change.substitution);
-  return eliminate_any(changed, lines[0].variables().reset(last), Effort::Full);
+  };
+  for_each_factor(piece.weight, notice);
+  for (const Constraint& constraint : piece.domain.constraints()) for_each_factor(constraint.form, notice);
+  Variables taken, freed;
+  for (const Expression& line : lines) {
+    const std::vector<std::size_t> free = members(line.variables() & ~taken);
+    if (free.empty()) continue;
+    freed |= line.variables();
+    taken.set(free.back());
+    Rebasing change(line, free.back());
+    piece.domain.substitute(change.substitution);
+    piece.weight = change.substitution(piece.weight) * change.jacobian;
+    for (Expression& other : lines) other = change.substitution(other);
+  }
+  return eliminate_any(piece, freed & ~taken, Effort::Full);
 }
 
 /// Cuts the piece where the argument of one of several Phis is zero, if it runs far to both sides.
@@ -198,7 +206,9 @@ std::vector<Piece> Integrator::marginal(std::vector<Piece> pieces, const Variabl
 std::vector<Piece> Integrator::step(Piece piece, const Variables& keep, bool may_diverge) {
   const Variables to_go = piece.variables() & ~keep;
   if (digits_suffice_ && keep.none() && has_high_power(piece)) return {{{}, numerically(piece, may_diverge)}};
-  if (auto pieces = eliminate_any(piece, to_go, Effort::Gentle)) return std::move(*pieces);
+  for (const Effort effort : {Effort::Gentle, Effort::Normal}) {
+    if (auto pieces = eliminate_any(piece, to_go, effort)) return std::move(*pieces);
+  }
   const bool is_last_group =
       to_go == piece.variables() && independent_groups(piece.domain, factored(piece.weight)).size() == 1;
   if (!is_last_group && detach(piece, keep, may_diverge)) return {piece};

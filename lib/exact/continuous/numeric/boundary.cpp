@@ -31,16 +31,16 @@ class CrossingSearch {
   }
 
   void search(const Interval& range, int depth) {
-    if (++steps_ > 200'000) throw GaveUp{"a boundary of the region is too intricate to follow"};
+    if (++steps_ > most_steps()) return;
     box_[boundary_.depth] = range;
     if (!boundary_.may_cross(boundary_.function(box_))) return;
-    const Interval slope = (*boundary_.slopes[boundary_.depth])(box_);
+    point_[boundary_.depth] = {range.low + range.width() / 2};
+    const Interval slope = slope_over(range, depth);
     if (slope.low >= 0 || slope.high <= 0) {
       for (const Estimate& level : boundary_.levels) solve(range, level);
       return;
     }
     // The mean value theorem gives a far tighter range than intervals do, where terms nearly cancel.
-    point_[boundary_.depth] = {range.low + range.width() / 2};
     const Estimate middle = boundary_.function(point_).at_scale(0);
     const double change = std::max(-slope.low, slope.high) * range.width() / 2;
     if (!boundary_.may_cross(Interval::around({middle.value, middle.error + change}))) return;
@@ -54,7 +54,21 @@ class CrossingSearch {
     }
   }
 
+  bool is_complete() const { return steps_ <= most_steps(); }
+
  private:
+  std::size_t most_steps() const { return boundary_.depth == 0 ? 200'000 : 10'000; }
+
+  /// The point is in the middle of the range.
+  Interval slope_over(const Interval& range, int depth) {
+    Tape& tape = *boundary_.slopes[boundary_.depth];
+    const Interval plain = tape(box_);
+    if (depth < 3 || plain.low >= 0 || plain.high <= 0) return plain;
+    const Interval centred = Interval::around(tape(point_)) +
+                             (*boundary_.bend)(box_)*Interval{-range.width() / 2, range.width() / 2};
+    return {std::max(plain.low, centred.low), std::min(plain.high, centred.high)};
+  }
+
   Estimate excess(double x, const Estimate& level) {
     point_[boundary_.depth] = {x};
     const Estimate off = boundary_.function(point_) + Estimate{-level.value, level.error, level.scale};
@@ -238,6 +252,7 @@ Boundary::Boundary(const Constraint& constraint, const std::vector<std::size_t>&
     if (constraint.form.has(axes[axis]))
       slopes[depth = axis].emplace(derivative(constraint.form, axes[axis]), axes);
   }
+  bend.emplace(derivative(derivative(constraint.form, axes[depth]), axes[depth]), axes);
   if (constraint.low) allowed.low = levels.emplace_back(estimate_of(*constraint.low)).to_double();
   if (constraint.high) allowed.high = levels.emplace_back(estimate_of(*constraint.high)).to_double();
 }
@@ -246,8 +261,10 @@ bool Boundary::may_cross(const Interval& range) const {
   return std::any_of(levels.begin(), levels.end(), [&](auto& level) { return range.has(level.to_double()); });
 }
 
-void find_crossings(Boundary& boundary, Point point, const Interval& range, std::vector<Cut>& cuts) {
-  CrossingSearch(boundary, point, cuts).search(within(range, far_horizon), 0);
+bool find_crossings(Boundary& boundary, Point point, const Interval& range, std::vector<Cut>& cuts) {
+  CrossingSearch search(boundary, point, cuts);
+  search.search(within(range, far_horizon), 0);
+  return search.is_complete();
 }
 
 bool find_turns(std::vector<Boundary>& boundaries, const Box& box, std::size_t axis, std::size_t dimensions,

@@ -26,6 +26,8 @@ struct Boundary {
   std::array<std::optional<Tape>, most_dimensions> slopes;
   /// The innermost of those axes.
   std::size_t depth = 0;
+  /// The second derivative along it.
+  std::optional<Tape> bend;
   std::vector<Estimate> levels;
   Interval allowed;
 };
@@ -37,7 +39,8 @@ struct Cut {
 };
 
 /// Adds the places in `range` where the boundary crosses its innermost axis. `point` has the outer ones.
-void find_crossings(Boundary& boundary, Point point, const Interval& range, std::vector<Cut>& cuts);
+/// False if it stays so close to its level that the search gives up.
+bool find_crossings(Boundary& boundary, Point point, const Interval& range, std::vector<Cut>& cuts);
 
 /// Adds the places on `axis` where the region's section across the inner axes changes its shape. The outer
 /// axes of the box are points. `resolution` is relative. False if some were found only roughly.

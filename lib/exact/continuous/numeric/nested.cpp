@@ -87,6 +87,15 @@ void remove_around(const Cut& cut, std::vector<Interval>& ranges) {
   }
 }
 
+void order_between_ends(const Interval& range, std::vector<Cut>& cuts) {
+  const auto end_at = [](double x) { return Cut{x, x == std::round(x) ? 0 : 3 * rounding * std::abs(x)}; };
+  std::erase_if(cuts, [&](const Cut& cut) { return !(cut.place > range.low && cut.place < range.high); });
+  cuts.insert(cuts.end(), {end_at(range.low), end_at(range.high)});
+  std::sort(cuts.begin(), cuts.end(), [](auto& a, auto& b) { return a.place < b.place; });
+  cuts.erase(std::unique(cuts.begin(), cuts.end(), [](auto& a, auto& b) { return a.place == b.place; }),
+             cuts.end());
+}
+
 class NestedIntegral {
  public:
   NestedIntegral(const Domain& domain, const Expression& weight, const std::vector<std::size_t>& axes)
@@ -123,8 +132,11 @@ class NestedIntegral {
       point_[axis] = {x, std::abs(x) * rounding / 2};
       return along(axis + 1, inner_resolution * narrowest, looks_for_poles);
     };
-    std::vector<Cut> cuts;
-    const bool is_complete = find_cuts(axis, resolution, cuts);
+    auto crossings = all_crossings(axis);
+    if (!crossings) return {0, HUGE_VAL};
+    std::vector<Cut>& cuts = *crossings;
+    const bool is_complete = is_last || add_turns(axis, resolution, cuts);
+    order_between_ends(whole_[axis], cuts);
     // Those that are inside, and those that rounding leaves in doubt.
     std::vector<Interval> pieces[2];
     Estimate total;
@@ -162,45 +174,34 @@ class NestedIntegral {
     return total + integrate_pieces(section, pieces[1], rule) * Estimate{0, 1};
   }
 
-  /// Fills in the cuts in order, with both ends of the axis. False if some turn was not located.
-  bool find_cuts(std::size_t axis, double resolution, std::vector<Cut>& cuts) {
-    const Interval range = whole_[axis];
-    std::vector<Cut> found = all_crossings(axis);
-    bool is_complete = true;
-    if (axis + 1 < dimensions_) {
-      const std::size_t crossings = found.size();
-      Box box = whole_;
-      for (std::size_t outer = 0; outer < axis; ++outer)
-        box[outer] = {point_[outer].value, point_[outer].value};
-      is_complete = find_turns(boundaries_, box, axis, dimensions_, resolution, found);
-      // The integrand is continuous across a turn, so one that is misplaced costs nothing at first order,
-      // and one that cannot be told from an end or a crossing is that one.
-      for (std::size_t i = found.size(); i-- > crossings;) {
-        const Cut turn = std::exchange(found[i], {found[i].place});
-        const auto is_same = [&](const Cut& cut) { return std::abs(cut.place - turn.place) <= turn.error; };
-        if (is_same({range.low}) || is_same({range.high}) ||
-            std::any_of(found.begin(), found.begin() + i, is_same)) {
-          found.erase(found.begin() + i);
-        }
+  /// False if some turn was not located.
+  bool add_turns(std::size_t axis, double resolution, std::vector<Cut>& cuts) {
+    Box box = whole_;
+    for (std::size_t outer = 0; outer < axis; ++outer)
+      box[outer] = {point_[outer].value, point_[outer].value};
+    std::vector<Cut> turns;
+    const bool is_complete = find_turns(boundaries_, box, axis, dimensions_, resolution, turns);
+    // The integrand is continuous across a turn, so one that is misplaced costs nothing at first order, and
+    // one that cannot be told from an end or another cut is that one.
+    for (const Cut& turn : turns) {
+      const auto is_same = [&](const Cut& cut) { return std::abs(cut.place - turn.place) <= turn.error; };
+      if (!is_same({box[axis].low}) && !is_same({box[axis].high}) &&
+          std::none_of(cuts.begin(), cuts.end(), is_same)) {
+        cuts.push_back({turn.place});
       }
     }
-
-    std::sort(found.begin(), found.end(), [](auto& a, auto& b) { return a.place < b.place; });
-    const auto end_at = [](double x) { return Cut{x, x == std::round(x) ? 0 : 3 * rounding * std::abs(x)}; };
-    cuts.push_back(end_at(range.low));
-    for (const Cut& cut : found) {
-      if (cut.place > cuts.back().place && cut.place < range.high) cuts.push_back(cut);
-    }
-    cuts.push_back(end_at(range.high));
     return is_complete;
   }
 
-  std::vector<Cut> all_crossings(std::size_t axis) {
+  /// Null if they could not all be found.
+  std::optional<std::vector<Cut>> all_crossings(std::size_t axis) {
     std::vector<Cut> found;
+    bool is_complete = true;
     std::vector<Interval> ranges{whole_[axis]};
     const auto search = [&](Boundary& boundary) {
       if (boundary.depth != axis) return;
-      for (const Interval& range : ranges) find_crossings(boundary, point_, range, found);
+      for (const Interval& range : ranges)
+        is_complete = is_complete && find_crossings(boundary, point_, range, found);
     };
     for (Boundary& pole : poles_) {
       const std::size_t known = found.size();
@@ -208,6 +209,7 @@ class NestedIntegral {
       for (const Cut& cut : std::span(found).subspan(known)) remove_around(cut, ranges);
     }
     std::for_each(boundaries_.begin(), boundaries_.end(), search);
+    if (!is_complete) return std::nullopt;
     std::for_each(landmarks_.begin(), landmarks_.end(), search);
     return found;
   }
@@ -249,7 +251,7 @@ Estimate integrate_numerically(const Domain& domain, const Expression& weight, b
                     axes.size(), most_dimensions)};
   }
   if (domain.has_symbols() || has_symbols(weight)) throw CannotKeepSymbol{};
-  const double tolerance = axes.size() <= 2 ? 5e-14 : axes.size() == 3 ? 3e-10 : 1e-9;
+  const double tolerance = axes.size() <= 2 ? 5e-14 : 2e-9;
   const Estimate result = NestedIntegral(domain, weight, axes).run(tolerance, may_diverge);
   if (result.is_zero() && has_point(domain)) throw GaveUp{"the region is too thin to measure"};
   if (result.scale < least_scale && !result.is_zero()) return {0, 1, -10'000};

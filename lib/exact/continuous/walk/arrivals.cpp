@@ -40,7 +40,7 @@ class Arrivals {
   struct Failure {
     Row row;
     Variables times;
-    Expression density;
+
     /// How many there are in a unit of time.
     Expression share;
   };
@@ -63,7 +63,9 @@ class Arrivals {
     expect(variable.has_value());
     const Expression after = Expression::variable(*variable);
     const Variables times = Variables().set(clock_).set(*variable);
-    const Piece piece = only_piece(tries_.mass_of({&row, 1}, {}, times));
+    const std::vector<Piece> pieces = tries_.mass_of({&row, 1}, times);
+    expect(pieces.size() == 1);
+    const Piece& piece = pieces[0];
     Expression deadline;
     for (const Expression& side : piece.domain.sides()) {
       const auto line = side.has(clock_) ? std::nullopt : as_line(side, *variable);
@@ -78,12 +80,7 @@ class Arrivals {
     expect(kinds_.empty() || (rate == rate_ && deadline == deadline_));
     rate_ = rate;
     deadline_ = deadline;
-    return {std::move(row), times, piece.weight, share};
-  }
-
-  static Piece only_piece(const std::vector<Piece>& pieces) {
-    expect(pieces.size() == 1);
-    return pieces[0];
+    return {std::move(row), times, share};
   }
 
   static bool is_same(Domain a, Domain b) {
@@ -110,14 +107,9 @@ class Arrivals {
     tries_.leave(row, [&](const Expression& carried) {
       Expression total;
       for (std::size_t i = 0; i < kinds_.size(); ++i) {
-        Expression gain = tries_.gain(carried, kinds_[i].row);
-        if (!tries_.is_fixed(gain)) {
-          gain = only_piece(tries_.mass_of({&kinds_[i].row, 1}, {&gain, 1}, kinds_[i].times)).weight /
-                 kinds_[i].density;
-          expect(tries_.is_fixed(gain));
-          total = total + tries_.noise(row);
-        }
-        total = total + gain * counts[i];
+        const auto& [failure, times, share] = kinds_[i];
+        total =
+            total + tries_.sum_of_gains({failure}, {tries_.gain(carried, failure)}, counts[i], row, times);
       }
       return total;
     });

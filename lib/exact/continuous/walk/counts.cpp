@@ -20,7 +20,7 @@ Expression factorial_moment(const Count& count, std::int64_t order) {
     case Law::Geometric:
       return power(1 - count.arguments[0], order - 1) * power(count.arguments[0], -order) * arrangements;
     default:
-      if (count.law == Law::Noise && order == 1) return 0;
+      if (count.law == Law::Noise && order <= 2) return order == 1 ? 0 : count.arguments[0];
       throw ValueNeeded{};
   }
 }
@@ -76,7 +76,11 @@ std::optional<std::int64_t> least_value(const Count& count) {
 void sum_out(Row& row, const Variables& variables) {
   Variables noises;
   for (const Count& count : row.counts) noises.set(count.variable, count.law == Law::Noise);
-  for (const Count& count : row.counts) {
+  // The variance of Noise depends on other counts, so it goes first.
+  std::vector<Count> in_order = row.counts;
+  std::stable_partition(in_order.begin(), in_order.end(),
+                        [](const Count& count) { return count.law == Law::Noise; });
+  for (const Count& count : in_order) {
     if (!variables[count.variable]) continue;
     const auto polynomial = row.weight.has(count.variable) ? coefficients(row.weight, count.variable)
                                                            : Coefficients{{0, row.weight}};

@@ -34,11 +34,7 @@ Row last_try(const Tries& tries, Row row, const Expression& chance) {
     if (is_sure) return 0;
     std::vector<Expression> gains;
     for (const Row& failure : tries.failed) gains.push_back(tries.gain(carried, failure));
-    const auto is_the_same = [&](const Expression& gain) { return gain == gains[0] && tries.is_fixed(gain); };
-    if (std::all_of(gains.begin(), gains.end(), is_the_same)) return gains[0] * failures;
-    const std::vector<Piece> total = without_overlap(tries.mass_of(tries.failed, gains), tries.start.domain);
-    if (total.size() != 1 || chance.variables().any()) throw ValueNeeded{};
-    return total[0].weight / (1 - chance) * failures + tries.noise(row);
+    return tries.sum_of_gains(tries.failed, gains, failures, row);
   });
   return row;
 }

@@ -49,7 +49,8 @@ std::vector<Row> Walk::loop(const ir::Instruction& instruction, Table table, con
       if (solved && solved->empty()) notes_.endless_loop = instruction.span;
       if (solved) move_into(done, std::move(*solved));
       if (solved) continue;
-      without_closed_form_.insert(&body);
+      // While an outer loop is being probed, the fault may lie with its Placeholders.
+      if (frozen_ == 0) without_closed_form_.insert(&body);
       others.push_back(std::move(row));
     }
     move_into(done, iterate(body, std::move(others), outer, count));
@@ -77,7 +78,7 @@ std::optional<std::vector<Row>> Walk::solve_loop(const ir::Block& body, const Ro
     try {
       frozen_ = tries.probe().fresh;
       auto [stopped, failed] = run_body(body, {tries.probe()}, outer, tries.step());
-      tries.record(tidied(std::move(stopped)), tidied(std::move(failed)), means_only_);
+      tries.record(tidied(std::move(stopped)), tidied(std::move(failed)), moments_only_);
       rows = clock ? count_arrivals(tries) : count_failures(tries);
       frozen_ = frozen;
     } catch (const ValueNeeded&) {

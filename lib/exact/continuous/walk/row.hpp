@@ -15,7 +15,7 @@ struct Count {
     Binomial,     ///< (n, p)
     Geometric,    ///< (p)
     Placeholder,  ///< stands for a value that must not matter
-    Noise,        ///< all that is known is that its mean is zero, whatever the rest of the row is
+    Noise,        ///< (variance): all else that is known is that its mean is zero, given all but other Noise
   };
 
   std::size_t variable = 0;

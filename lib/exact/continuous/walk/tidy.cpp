@@ -73,9 +73,9 @@ bool fold(const Row& row, std::size_t frozen, std::vector<Row>& open) {
 
 /// Adds rows with fewer variables to `open`, if it can.
 bool shrink(Row& row, Integrator& integrator, std::size_t frozen, std::vector<Row>& open) {
-  const auto try_to_eliminate = [&](Row& from) {
+  const auto try_to_eliminate = [&](Row& from, Effort effort) {
     const Variables dead = from.variables() & ~needed(from, frozen) & ~from.count_variables();
-    auto pieces = eliminate_any(from, dead, Effort::Gentle);
+    auto pieces = eliminate_any(from, dead, effort);
     if (!pieces && from.variables().count() > most_postponed)
       pieces = eliminate_any(from, dead, Effort::Full);
     if (!pieces) return false;
@@ -84,8 +84,8 @@ bool shrink(Row& row, Integrator& integrator, std::size_t frozen, std::vector<Ro
   };
   const Variables keep = needed(row, frozen) | row.count_variables();
   const bool has_dead = (row.variables() & ~keep).any();
-  if (has_dead && try_to_eliminate(row)) return true;
-  if (auto changed = rebased(row, frozen); changed && try_to_eliminate(*changed)) return true;
+  if (has_dead && try_to_eliminate(row, Effort::Normal)) return true;
+  if (auto changed = rebased(row, frozen); changed && try_to_eliminate(*changed, Effort::Gentle)) return true;
   if (fold(row, frozen, open)) return true;
   if (!has_dead || !integrator.detach(row, keep)) return false;
   if (!row.weight.is_zero()) open.push_back(std::move(row));

@@ -28,17 +28,9 @@ void Tries::record(std::vector<Row> stopped_rows, std::vector<Row> failed_rows, 
   allows_noise_ = allows_noise;
 }
 
-std::vector<Piece> Tries::mass_of(std::span<const Row> rows, std::span<const Expression> factors,
-                                  const Variables& also) const {
+std::vector<Piece> Tries::mass_of(std::span<const Row> rows, const Variables& also) const {
   std::vector<Piece> pieces;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    Row row = rows[i];
-    if (!factors.empty() &&
-        !(allows_noise_ && row.has_light_tails && is_polynomial(factors[i], ~Variables())))
-      throw ValueNeeded{};
-    if (!factors.empty()) row.weight = row.weight * factors[i];
-    pieces.push_back(without_counts(std::move(row)));
-  }
+  for (const Row& row : rows) pieces.push_back(without_counts(row));
   return integrator_.marginal(std::move(pieces), earlier | also);
 }
 
@@ -58,9 +50,28 @@ Expression Tries::gain(const Expression& carried, const Row& failure) const {
   return added;
 }
 
-Expression Tries::noise(Row& row) const {
-  if (!allows_noise_) throw ValueNeeded{};
-  return row.add_count(Count::Law::Noise);
+Expression Tries::sum_of_gains(std::vector<Row> failures, const std::vector<Expression>& gains,
+                               const Expression& times, Row& row, const Variables& also) const {
+  const auto is_the_same = [&](const Expression& gain) { return gain == gains[0] && is_fixed(gain); };
+  if (std::all_of(gains.begin(), gains.end(), is_the_same)) return gains[0] * times;
+  Expression moments[3];
+  std::optional<Domain> where;
+  for (Expression& moment : moments) {
+    for (const Piece& piece : mass_of(failures, also)) {
+      if (!where) where = piece.domain;
+      if (piece.domain != *where) throw ValueNeeded{};
+      moment = moment + piece.weight;
+    }
+    for (std::size_t i = 0; i < failures.size(); ++i) {
+      if (!allows_noise_ || !failures[i].has_light_tails || !is_polynomial(gains[i], ~Variables()))
+        throw ValueNeeded{};
+      failures[i].weight = failures[i].weight * gains[i];
+    }
+  }
+  const Expression mean = moments[1] / moments[0];
+  const Expression variance = moments[2] / moments[0] - mean * mean;
+  if (mean.variables().any() || variance.variables().any()) throw ValueNeeded{};
+  return mean * times + row.add_count(Count::Law::Noise, {variance * times});
 }
 
 void Tries::leave(Row& last, const std::function<Expression(const Expression&)>& total_gain) const {

@@ -23,16 +23,17 @@ class Tries {
 
   /// The variable that stands for the carried value at this place.
   std::size_t variable_at(std::size_t place) const { return start.fresh + 1 + place - first_carried_; }
-  /// The rows' mass, each times its factor if there are factors, as a function of the earlier variables and
-  /// `also`.
-  std::vector<Piece> mass_of(std::span<const Row> rows, std::span<const Expression> factors = {},
-                             const Variables& also = {}) const;
+  /// The rows' mass, as a function of the earlier variables and `also`.
+  std::vector<Piece> mass_of(std::span<const Row> rows, const Variables& also = {}) const;
   /// How much a failed try adds to an expression in the Placeholders.
   Expression gain(const Expression& carried, const Row& failure) const;
-  /// Whether a gain is the same on every such try.
+  /// Whether it is the same on every try.
   bool is_fixed(const Expression& gain) const { return (gain.variables() & ~earlier).none(); }
-  /// Adds Noise to the row, if it is allowed.
-  Expression noise(Row& row) const;
+  /// The sum of the gains of `times` failed tries, which may add Noise to `row`. Each try is one of
+  /// `failures`, and has the gain in the same place. Their distribution must not depend on the variables
+  /// `also`.
+  Expression sum_of_gains(std::vector<Row> failures, const std::vector<Expression>& gains,
+                          const Expression& times, Row& row, const Variables& also = {}) const;
   /// Makes the last try into a row that leaves the loop. `total_gain` is what all failed tries added.
   void leave(Row& last, const std::function<Expression(const Expression& carried)>& total_gain) const;
 

@@ -10,9 +10,9 @@ namespace surely::exact::continuous {
 
 class Walk {
  public:
-  /// With `means_only`, a sum over the failed tries of a loop may be replaced by Noise.
-  Walk(const ir::Program& program, Integrator& integrator, Truncation& truncation, bool means_only)
-      : program_(program), integrator_(integrator), truncation_(truncation), means_only_(means_only) {}
+  /// With `moments_only`, a sum over the failed tries of a loop may be replaced by its mean plus Noise.
+  Walk(const ir::Program& program, Integrator& integrator, Truncation& truncation, bool moments_only)
+      : program_(program), integrator_(integrator), truncation_(truncation), moments_only_(moments_only) {}
 
   /// Rows whose values are the outputs. Throws ModelError, GaveUp and ValueNeeded.
   std::vector<Row> run();
@@ -70,7 +70,7 @@ class Walk {
   const ir::Program& program_;
   Integrator& integrator_;
   Truncation& truncation_;
-  bool means_only_;
+  bool moments_only_;
   std::size_t frozen_ = 0;
   Notes notes_;
   std::unordered_map<const ir::Block*, std::unordered_map<ir::Id, std::size_t>> last_uses_;

@@ -98,9 +98,7 @@ class Splitter {
       : query_(query), program_(query.program), solver_(solver), outline_(program_, program_.body) {
     const ir::Analysis analysis(program_);
     const auto is_safe = [&](const ir::Instruction& instruction) {
-      const auto is_number = [&](ir::Id id) {
-        return analysis[id].is(ir::number_kinds.without({Kind::Real}));
-      };
+      const auto is_number = [&](ir::Id id) { return analysis[id].is(ir::number_kinds); };
       return !instruction.operands.empty() && !analysis.may_fail(instruction.results[0]) &&
              std::all_of(instruction.operands.begin(), instruction.operands.end(), is_number);
     };

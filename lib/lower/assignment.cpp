@@ -33,6 +33,25 @@ void unpack(Interpreter& self, const Expression& target, const Value& value, con
   }
 }
 
+/// `collection[key] = value`. A short list of objects keeps its shape under a random index, as a branch for
+/// each place, so that its elements can still be changed through other names.
+void assign_item(Interpreter& self, const Value& collection, const Value& key, const Value& value) {
+  constexpr std::size_t most_places = 32;
+  const Value list = contents(self, collection);
+  if (!is_random(key) || !list.is(Kind::List) || list.items().size() > most_places ||
+      objects_in(self, Value::tuple({list, value})).empty()) {
+    return mutate(self, Builtin::SetItem, {collection, key, value});
+  }
+  std::vector<Value> places;
+  while (places.size() < list.items().size()) places.push_back(Value::integer(std::ssize(places)));
+  const Value chosen = item_of(self, Value::list(places), key);
+  for (const Value& place : places) {
+    branch(self, equals(self, chosen, place), [&] {
+      mutate(self, Builtin::SetItem, {collection, place, value});
+    });
+  }
+}
+
 /// `xs[start:stop] = value`.
 void assign_slice(Interpreter& self, const Expression& target, const Value& value,
                   const FramePointer& frame) {
@@ -73,7 +92,7 @@ void assign(Interpreter& self, const Expression& target, const Value& value, con
   const Span outer = std::exchange(self.ir.span, target.span);
   if (target.form == Expression::Form::Index) {
     const Value collection = evaluate(self, target.parts[0], frame);
-    mutate(self, Builtin::SetItem, {collection, evaluate(self, target.parts[1], frame), value});
+    assign_item(self, collection, evaluate(self, target.parts[1], frame), value);
   } else if (target.form == Expression::Form::Slice) {
     assign_slice(self, target, value, frame);
   } else {
@@ -96,7 +115,7 @@ void assign_augmented(Interpreter& self, const syntax::Statement& statement, con
   const Value result = augment(self, statement.op, old, evaluate(self, statement.parts[1], frame));
   // An element that changed in place is in the collection already.
   if (!is_object(old) || result != old || kinds_of(self, collection).has(Kind::Tuple)) {
-    mutate(self, Builtin::SetItem, {collection, key, result});
+    assign_item(self, collection, key, result);
   }
 }
 

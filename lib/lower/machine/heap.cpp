@@ -219,8 +219,7 @@ Value adopt(Machine& machine, const Value& constant) {
 Value contents(Machine& machine, const Value& value) {
   if (!is_object(value)) return value;
   const Content& content = machine.store[number_of(value)];
-  if (is_false(content.valid)) throw Refusal(spoiled_message);
-  if (is_random(content.valid)) fail_unless(machine, content.valid, spoiled_message);
+  if (!is_true(content.valid)) throw Refusal(spoiled_message);
   return content.value;
 }
 

@@ -183,6 +183,7 @@ SOLVERS: dict[str, Callable[[Any, int], Answer]] = {
 
 
 def main(problem: str, size: str) -> None:
+    sys.setrecursionlimit(100_000)  # Icepool adds up n dice by recursion.
     library = __import__("pyagrum" if problem == "network" else "icepool")
     start = time.perf_counter()
     answer = SOLVERS[problem](library, int(size))

@@ -205,7 +205,7 @@ class CountSweep {
     work_per_row_ = 80 + outcomes.total.bits() / 8;
     const Step start = automaton_.start();
     layers_.resize(automaton_.sources_left(start.state) + 1);
-    masses(start.state, weight).back() = Mass{1}.after(start.gain, detail_);
+    masses(start.state, weight).back().add({1}, 1, start.gain, detail_);
     for (; layers_.size() > 1; layers_.pop_back()) {
       budget_.require_memory(2 * layers_.back().size() * pool_.dice() * work_per_row_);
       for (const auto& [key, by_free] : layers_.back()) extend(key.first, key.second, by_free);
@@ -256,13 +256,12 @@ class CountSweep {
       Integer in_tail = has_tail ? ways_.to_draw(weight_left)[free] : 0;
       for (std::size_t count = 0; count < counts; ++count) {
         Mass& target = (*targets[count])[free - count];
-        steps[count].gain == 0 ? target.add(mass, fillings[count])
-                               : target.add(mass.after(steps[count].gain, detail_), fillings[count]);
+        target.add(mass, fillings[count], steps[count].gain, detail_);
         if (has_tail) in_tail -= fillings[count] * completions[free - count];
       }
       tail.add(mass, in_tail);
     }
-    if (has_tail) ended_[last.state].add(tail.after(last.gain, detail_), 1);
+    if (has_tail) ended_[last.state].add(tail, 1, last.gain, detail_);
   }
 
   Budget& budget_;

@@ -45,7 +45,7 @@ class Dealer {
     explore();
     for (auto state = order_.rbegin(); state != order_.rend(); ++state) find_kinds(*state);
     const Step start = automaton_.start();
-    vertices_[start.state].rows[{}] = Mass{total_}.after(start.gain, detail_);
+    vertices_[start.state].rows[{}].add({total_}, 1, start.gain, detail_);
     Outcomes outcomes{.total = total_};
     for (const State state : order_) {
       if (!automaton_.is_final(state)) {
@@ -258,7 +258,7 @@ class Dealer {
     budget_.spend(150 + 10 * dealt.size() + total_.bits() / 8);
     const auto [row, is_new] = target.rows.try_emplace(key_);
     if (is_new) hold(bytes_per_row());
-    step.gain == 0 ? row->second.add(mass, times) : row->second.add(mass.after(step.gain, detail_), times);
+    row->second.add(mass, times, step.gain, detail_);
   }
 
   void note_gone(char16_t kind, char16_t count) {

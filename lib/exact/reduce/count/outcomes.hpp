@@ -16,10 +16,9 @@ struct Mass {
   Integer square;
 
   bool is_zero() const { return weight.is_zero() && gain.is_zero() && square.is_zero(); }
-  /// Adds `times` the other runs.
-  void add(const Mass& other, const Integer& times);
-  /// The same runs, once each has gained this much more. `square` stays zero unless the variance is kept.
-  Mass after(std::int64_t more, Detail detail) const;
+  /// Adds `times` the other runs, once each has gained `more`. `square` stays zero unless the variance is
+  /// kept.
+  void add(const Mass& other, const Integer& times, std::int64_t more = 0, Detail detail = Detail::Mean);
   /// The division must be exact.
   Mass divided(const Integer& parts) const;
 };

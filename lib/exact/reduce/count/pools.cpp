@@ -47,7 +47,7 @@ class PoolReader {
   /// Adds `times` the mass, with the step's gain.
   void add(Mass& target, const Mass& mass, Step step, const Integer& times) {
     budget_.spend(work_per_row_);
-    step.gain == 0 ? target.add(mass, times) : target.add(mass.after(step.gain, detail), times);
+    target.add(mass, times, step.gain, detail);
   }
   void end(const Mass& mass, Step step, const Integer& times) { add(ended_[step.state], mass, step, times); }
   void hold(std::size_t rows) const { budget_.require_memory(2 * rows * work_per_row_); }

@@ -232,19 +232,26 @@ const Automaton::Sequel& Automaton::follow(Shape& shape) {
 }
 
 Step Automaton::settle(std::uint32_t number) {
+  Shape& shape = shapes_[number];
   std::int64_t gain = 0;
-  for (;; number = advance(shapes_[number], 0)) {
-    const Shape& shape = shapes_[number];
-    for (std::size_t i = 0; i < holes_.size(); ++i) {
-      Value& held = holes_[i];
-      if (shape.slopes[i] == 0 || !held.is_small() || held.small() > largest_gain ||
-          held.small() < -largest_gain)
-        continue;
-      gain += shape.slopes[i] * held.small();
-      held = Value::integer(0);
-    }
-    if (!shape.is_silent) break;
+  std::size_t paid = 0;
+  for (std::size_t i = 0; i < holes_.size(); ++i) {
+    Value& held = holes_[i];
+    if (shape.slopes[i] == 0 || !held.is_small() || held.small() > largest_gain ||
+        held.small() < -largest_gain)
+      continue;
+    gain += shape.slopes[i] * held.small();
+    held = Value::integer(0);
+    ++paid;
   }
+  const bool is_bare = paid == holes_.size();
+  if (is_bare && shape.when_bare) return {shape.when_bare->state, gain + shape.when_bare->gain};
+  const Step step = shape.is_silent ? settle(advance(shape, 0)) : Step{add_state(number)};
+  if (is_bare) shape.when_bare = step;
+  return {step.state, gain + step.gain};
+}
+
+State Automaton::add_state(std::uint32_t number) {
   std::size_t hash = mix(0, number);
   for (const Value& held : holes_) hash = mix(hash, held.is_small() ? held.small() : held.hash());
   const State state = state_numbers_.find_or_add(hash, [&](State other) {
@@ -259,7 +266,7 @@ Step Automaton::settle(std::uint32_t number) {
     graph_.hold(bytes_);
     graph_.budget().spend(400);
   }
-  return {state, gain};
+  return state;
 }
 
 Step Automaton::step(State state, std::uint32_t face) {

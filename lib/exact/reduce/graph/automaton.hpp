@@ -55,6 +55,8 @@ class Automaton {
     const std::vector<std::uint32_t>* alike = nullptr;
     /// For each hole.
     std::vector<std::int64_t> slopes;
+    /// What it settles to once every hole has been paid out.
+    std::optional<Step> when_bare;
     /// The cells that can be worked out next, and those of them that choose among the others.
     Nodes ready;
     Nodes conditions;
@@ -80,6 +82,7 @@ class Automaton {
   std::uint32_t advance(Shape& shape, std::uint32_t face);
   /// The state that has this shape and holes_, after any silent steps.
   Step settle(std::uint32_t shape);
+  State add_state(std::uint32_t shape);
 
   Graph& graph_;
   std::vector<std::size_t> turn_;

@@ -219,9 +219,11 @@ std::optional<Node> Graph::merge_bounds(Builtin connective, Node a, Node b) {
   const std::size_t side = first.operands[0] == second.operands[0] ? 1 : 0;
   Nodes operands = first.operands;
   const Cell& shared = (*this)[operands[1 - side]];
-  const Cell& added = (*this)[second.operands[side]];
+  const auto comes_before = [&](Node node) {
+    return (*this)[node].form == Form::Lookup && (*this)[node].source < shared.source;
+  };
   const bool comes_last =
-      shared.form == Form::Lookup && added.form == Form::Lookup && shared.source > added.source;
+      shared.form == Form::Lookup && (comes_before(operands[side]) || comes_before(second.operands[side]));
   if (operands[1 - side] != second.operands[1 - side] || !comes_last) return {};
   for (const Node node : {operands[0], operands[1], second.operands[side]}) {
     if (!facts(node).is(ir::rational_kinds) || may_be_fault(node)) return {};

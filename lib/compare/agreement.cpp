@@ -28,16 +28,15 @@ Finding check_cell(const Cell& cell, const sample::Estimate& estimate, double si
   if (!cell.sampled)
     return unchecked(estimate.reason.empty() ? "the sample gave no estimate" : estimate.reason);
   const sample::Figure& figure = cell.sampled->figure;
+  const std::string& excuse = cell.sampled->excuse;
   const ir::Interval target = interval_of(cell.exact);
   const double gap = std::abs(distance(figure, target));
   if (gap > sigmas) {
-    const bool is_exact_test = figure.hits && estimate.unfinished == 0 && figure.doubt.empty();
+    const bool is_exact_test = figure.hits && excuse.empty() && figure.doubt.empty();
     if (is_exact_test || rules_out(*cell.sampled, target)) return {Agreement::Disagree};
   }
-  if (estimate.approximate) return unchecked("the fit is an approximation, so a gap is no disagreement");
+  if (estimate.approximate || (gap > sigmas && !excuse.empty())) return unchecked(excuse);
   if (!figure.doubt.empty() && !figure.hits) return unchecked(figure.doubt);
-  if (gap > sigmas && estimate.unfinished > 0)
-    return unchecked("the trials that were cut off could explain the gap");
   if (figure.effective < (figure.hits ? 1 : fewest_trials)) return unchecked("too few trials counted");
   if (gap > sigmas) return unchecked("values too rare for the sample to meet could explain the gap");
   const double resolution = std::max(figure.standard_error, figure.hits ? 1 / figure.effective : 0);

@@ -138,6 +138,7 @@ std::optional<Sampled> combine_samples(Builtin builtin, std::span<const Cell* co
     facts.push_back(facts_within(is_constant ? operand->exact : Answer{}, operand->sampled->possible));
     result.figure.effective = std::min(result.figure.effective, figure.effective);
     if (result.figure.doubt.empty()) result.figure.doubt = figure.doubt;
+    if (result.excuse.empty()) result.excuse = operand->sampled->excuse;
   }
   result.figure.value = value_at(builtin, point);
   double curvature = 0;
@@ -169,6 +170,9 @@ Answer combine(Builtin builtin, std::span<const Answer> operands) {
 }
 
 Cell combine(Builtin builtin, std::span<const Cell* const> operands, Noise::Source source) {
+  if (builtin == Builtin::Select && operands[0]->exact.kind == Answer::Kind::Exact) {
+    return *operands[truth(operands[0]->exact.value) ? 1 : 2];
+  }
   std::vector<Answer> answers;
   for (const Cell* operand : operands) answers.push_back(operand->exact);
   return {combine(builtin, answers), combine_samples(builtin, operands, source)};

@@ -148,6 +148,7 @@ std::optional<Ruling> by_sample(const ir::Claim& claim, const Cell& left, const 
     return Ruling{Verdict::False,
                   is_written(left) || is_written(right) ? estimate : "the sample rules it out", shown};
   }
+  if (gap > sigmas && !subject->excuse.empty()) return Ruling{Verdict::Undecided, subject->excuse, shown};
   if (!figure.hits && !figure.doubt.empty()) return Ruling{Verdict::Undecided, figure.doubt};
   if (!figure.hits && figure.effective < fewest_trials)
     return Ruling{Verdict::Undecided, "too few trials counted"};

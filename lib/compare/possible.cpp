@@ -36,8 +36,17 @@ Allowance::Allowance(const Study& study, std::size_t query, std::size_t rows)
       estimate_(study.findings[query].estimate),
       sigmas_(sigmas_for_rows(study.sigmas, rows)) {
   if (estimate_.figure || !estimate_.rows.empty()) range_ = range_of_outputs(query_);
+  ir::for_each_instruction(query_.program.body, [&](const ir::Instruction& instruction) {
+    may_mix_slowly_ |= instruction.op == ir::Op::Forever;
+  });
   // These methods take their standard errors from a few batches or chains, so those are rough themselves.
   if (!estimate_.method.empty()) sigmas_ *= 2;
+}
+
+std::string Allowance::excuse() const {
+  if (estimate_.approximate) return "the fit is an approximation, so a gap is no disagreement";
+  if (may_mix_slowly_) return "slow mixing could explain the gap";
+  return estimate_.unfinished > 0 ? "the trials that were cut off could explain the gap" : "";
 }
 
 double Allowance::unseen_share(const sample::Figure& figure) const {
@@ -49,7 +58,7 @@ double Allowance::unseen_share(const sample::Figure& figure) const {
 }
 
 ir::Interval Allowance::possible(const sample::Figure& figure) const {
-  if (estimate_.approximate || (!figure.doubt.empty() && !figure.hits)) return range_;
+  if (estimate_.approximate || may_mix_slowly_ || (!figure.doubt.empty() && !figure.hits)) return range_;
   if (!figure.hits && figure.effective < fewest_trials) return range_;
   if (query_.statistic == ir::Statistic::Quantile) return query_.grouped ? range_ : possible_quantile(figure);
   const double share = unseen_share(figure);
@@ -63,7 +72,8 @@ ir::Interval Allowance::possible(const sample::Figure& figure) const {
 ir::Interval Allowance::possible_given_variance(const sample::Figure& figure) const {
   const ir::Interval by_range = possible(figure);
   if (query_.statistic != ir::Statistic::Mean || query_.grouped || !study_.ask_solver) return by_range;
-  if (estimate_.approximate || !figure.doubt.empty() || figure.effective < fewest_trials) return by_range;
+  if (estimate_.approximate || may_mix_slowly_ || !figure.doubt.empty() || figure.effective < fewest_trials)
+    return by_range;
   ir::Query spread_query = query_;
   spread_query.statistic = ir::Statistic::Covariance;
   spread_query.program.body.yields.push_back(query_.program.body.yields.front());

@@ -16,6 +16,8 @@ class Allowance {
   ir::Interval possible(const sample::Figure& figure) const;
   /// The same for a mean that lies too far from its exact value, narrowed by the solver's variance.
   ir::Interval possible_given_variance(const sample::Figure& figure) const;
+  /// What other than rare values could explain a gap, or empty.
+  std::string excuse() const;
   double sigmas() const { return sigmas_; }
 
  private:
@@ -28,6 +30,8 @@ class Allowance {
   double sigmas_;
   /// Of what is averaged.
   ir::Interval range_;
+  /// Whether the trials may have settled far from the truth with no sign of it.
+  bool may_mix_slowly_ = false;
 };
 
 }  // namespace surely::compare

@@ -27,6 +27,8 @@ struct Sampled {
   Noise noise;
   /// All that the sample cannot rule out, allowing for the values that it could have missed.
   ir::Interval possible;
+  /// What other than rare values could explain a gap, or empty.
+  std::string excuse;
 };
 
 struct Cell {

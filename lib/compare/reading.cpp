@@ -90,7 +90,7 @@ class Reader {
  private:
   std::optional<Sampled> sampled(const sample::Figure& figure) {
     if (!std::isfinite(figure.value) || !std::isfinite(figure.standard_error)) return std::nullopt;
-    Sampled result{.figure = figure, .possible = allowance_.possible(figure)};
+    Sampled result{.figure = figure, .possible = allowance_.possible(figure), .excuse = allowance_.excuse()};
     double& part = result.noise.parts[{findings_.sampled_as, sources_++}] = figure.standard_error;
     if (quantity_.is_distribution && figure.hits && figure.value < 1) {
       part /= std::sqrt(1 - figure.value);

@@ -1,5 +1,5 @@
 /// Formulas as text. A few layouts are tried (factored, term by term, one minus a product) and the shortest
-/// wins. Sums rise in degree, as in `1 - p`, and each factor is positive at the check values.
+/// wins. Sums run as in `1 - p` and `n + 1`, and each factor is positive at the check values.
 
 #include <algorithm>
 #include <map>
@@ -153,16 +153,28 @@ class Product {
   Formula exponent_of_e_;
 };
 
+/// Whether the sum is in symbols that seem to be counts or sizes, like `n`, and not probabilities.
+bool is_in_counts(const std::vector<Term>& sum) {
+  const auto is_count = [](const Power& factor) {
+    return factor.atom->kind == Atom::Kind::Symbol && factor.exponent > 0 &&
+           *factor.atom->argument.to_rational() > 1;
+  };
+  return std::all_of(sum.begin(), sum.end(), [&](const Term& term) {
+    return std::all_of(term.powers.begin(), term.powers.end(), is_count);
+  });
+}
+
 std::string sum_text(const std::vector<Term>& sum) {
   struct Written {
     Rational degree;
     std::string factors, text;
   };
+  const int direction = is_in_counts(sum) ? -1 : 1;
   std::vector<Written> parts;
   for (const Term& term : sum) {
     Rational degree;
     for (const Power& factor : term.powers) degree += abs(factor.exponent);
-    parts.push_back({degree, Product({1, term.powers}).text(), Product(term).text()});
+    parts.push_back({degree * direction, Product({1, term.powers}).text(), Product(term).text()});
   }
   std::sort(parts.begin(), parts.end(), [](const Written& a, const Written& b) {
     return std::tie(a.degree, a.factors) < std::tie(b.degree, b.factors);

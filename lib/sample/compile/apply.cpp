@@ -46,6 +46,16 @@ std::optional<Form> table_rule(Builder& builder, Builtin builtin, const Forms& o
       builder, *cases, operands, [builtin](std::span<Value> values) { return apply(builtin, values); }, hint);
 }
 
+/// Equality of values from small sets, by their codes.
+std::optional<Form> code_rule(Builder& builder, Builtin builtin, const Forms& operands) {
+  if (builtin != Builtin::Equal && builtin != Builtin::NotEqual) return std::nullopt;
+  if (!operands[0].is(Layout::Coded) || !operands[1].is(Layout::Coded)) return std::nullopt;
+  const auto codes = common_codes(builder, operands, 0);
+  if (!codes) return std::nullopt;
+  const Operation test = builtin == Builtin::Equal ? Operation::Equal : Operation::NotEqual;
+  return bool_form(builder.map(test, codes->shape.lane, Lane::I8, codes->columns));
+}
+
 /// Small whole powers of numbers, by squaring.
 std::optional<Form> power_rule(Builder& builder, Builtin builtin, const Forms& operands) {
   if (builtin != Builtin::Power || !operands[1].is_constant() || !operands[1].value.is_small())
@@ -77,6 +87,7 @@ Form Builder::apply(Builtin builtin, const Forms& operands, Hint hint) {
   if (!result) result = exact_rule(*this, builtin, operands, hint);
   if (!result) result = power_rule(*this, builtin, operands);
   if (!result && any_is(operands, Layout::Real)) result = real_rule(*this, builtin, operands, hint);
+  if (!result) result = code_rule(*this, builtin, operands);
   if (!result) result = collection_rule(*this, builtin, operands, hint);
   if (!result) result = table_rule(*this, builtin, operands, hint);
   if (!result) result = real_rule(*this, builtin, operands, hint);

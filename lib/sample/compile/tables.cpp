@@ -11,7 +11,7 @@ namespace surely::sample {
 namespace {
 
 /// Tables this small are made even after the budget is spent.
-constexpr std::size_t trivial_table = 8;
+constexpr std::size_t trivial_table = 64;
 
 std::uint64_t extent(const Form& form) { return static_cast<std::uint64_t>(form.high) - form.low + 1; }
 

@@ -65,6 +65,10 @@ std::optional<Form> join_letters(const CollectionCall& call) {
 
 std::optional<Form> text_rule(const CollectionCall& call) {
   using enum Builtin;
+  // Strings are compared through their letters, so letters must be compared in some other way.
+  if ((call.builtin == Equal || call.builtin == NotEqual) && !call.operands[0].members &&
+      !call.operands[1].members)
+    return std::nullopt;
   switch (call.builtin) {
     case Contains:
     case Count:

@@ -19,8 +19,7 @@ Value negation(Interpreter& self, const Value& value) {
   return operate(self, Builtin::Not, {truth_of(self, value)});
 }
 
-Value unary(Interpreter& self, Operator op, const Value& operand) {
-  if (op == Operator::Not) return negation(self, operand);
+Value signed_value(Interpreter& self, Operator op, const Value& operand) {
   if (op == Operator::Negate) return operate(self, Builtin::Negate, {operand});
   return operate(self, Builtin::Negate, {operate(self, Builtin::Negate, {operand})});
 }
@@ -59,12 +58,13 @@ Value comparison(Interpreter& self, const Expression& chain, std::size_t first, 
       [] { return Value::boolean(false); });
 }
 
-Value logical(Interpreter& self, const Expression& expression, const FramePointer& frame) {
+Value logical(Interpreter& self, const Expression& expression, const FramePointer& frame,
+              decltype(evaluate)& evaluate_operand) {
   const bool is_and = expression.operators[0] == Operator::And;
-  Value result = evaluate(self, expression.parts[0], frame);
+  Value result = evaluate_operand(self, expression.parts[0], frame);
   for (const Expression& part : std::span(expression.parts).subspan(1)) {
     const Value holds = truth_of(self, result);
-    const std::function<Value()> next = [&] { return evaluate(self, part, frame); };
+    const std::function<Value()> next = [&] { return evaluate_operand(self, part, frame); };
     const std::function<Value()> same = [&] { return holds == result ? Value::boolean(!is_and) : result; };
     result = choose(self, holds, is_and ? next : same, is_and ? same : next);
   }
@@ -174,16 +174,20 @@ Value evaluate_form(Interpreter& self, const Expression& expression, const Frame
   const auto part = [&](std::size_t i) { return evaluate(self, expression.parts[i], frame); };
   switch (expression.form) {
     case Name: return look_up(self, *frame, expression.text);
-    case Unary: return unary(self, expression.operators[0], part(0));
+    case Unary:
+      if (expression.operators[0] != Operator::Not)
+        return signed_value(self, expression.operators[0], part(0));
+      return negation(self, evaluate_condition(self, expression.parts[0], frame));
     case Binary: {
       const Value left = part(0);
       return arithmetic(self, expression.operators[0], left, part(1));
     }
-    case Logical: return logical(self, expression, frame);
+    case Logical: return logical(self, expression, frame, evaluate);
     case Comparison: return comparison(self, expression, 0, part(0), frame);
     case Conditional:
       return choose(
-          self, truth_of(self, part(0)), [&] { return part(1); }, [&] { return part(2); });
+          self, evaluate_condition(self, expression.parts[0], frame), [&] { return part(1); },
+          [&] { return part(2); });
     case Walrus: {
       Value value = part(0);
       assign_name(self, *frame, expression.text, value);
@@ -224,6 +228,12 @@ Value evaluate(Interpreter& self, const Expression& expression, const FramePoint
   Value value = evaluate_form(self, expression, frame);
   self.ir.span = outer;
   return value;
+}
+
+Value evaluate_condition(Interpreter& self, const Expression& expression, const FramePointer& frame) {
+  if (expression.form == Expression::Form::Logical)
+    return logical(self, expression, frame, evaluate_condition);
+  return truth_of(self, evaluate(self, expression, frame));
 }
 
 Value arithmetic(Interpreter& self, Operator op, const Value& a, const Value& b) {

@@ -166,7 +166,7 @@ void run_clauses(Interpreter& self, const Expression& comprehension, std::size_t
   const Expression& clause = comprehension.parts[next];
   const auto rest = [&] { run_clauses(self, comprehension, next + 1, first, frame, sink); };
   if (clause.form == Expression::Form::IfClause)
-    return branch(self, truth_of(self, evaluate(self, clause.parts[0], frame)), rest);
+    return branch(self, evaluate_condition(self, clause.parts[0], frame), rest);
   const Value iterable = next == 1 ? first : evaluate(self, clause.parts[1], frame);
   const auto take = [&](const Value& element) {
     assign(self, clause.parts[0], element, frame);

@@ -35,7 +35,7 @@ void execute_for(Interpreter& self, const Statement& loop, const FramePointer& f
 
 void execute_while(Interpreter& self, const Statement& loop, const FramePointer& frame) {
   repeat(self, {.span = loop.span,
-                .test = [&](const Value&) { return truth_of(self, evaluate(self, loop.parts[0], frame)); },
+                .test = [&](const Value&) { return evaluate_condition(self, loop.parts[0], frame); },
                 .body = [&](const Value&) { execute_step(self, loop, frame); }});
   end_loop(self, loop, frame);
 }
@@ -47,7 +47,7 @@ void execute_forever(Interpreter& self, const Statement& loop, const FramePointe
 }
 
 void execute_if(Interpreter& self, const Statement& statement, const FramePointer& frame) {
-  const Value condition = truth_of(self, evaluate(self, statement.parts[0], frame));
+  const Value condition = evaluate_condition(self, statement.parts[0], frame);
   if (!is_random(condition))
     return execute(self, is_true(condition) ? statement.body : statement.otherwise, frame);
   branch_or_guard(
@@ -58,7 +58,7 @@ void execute_if(Interpreter& self, const Statement& statement, const FramePointe
 void execute_observe(Interpreter& self, const Statement& statement, const FramePointer& frame) {
   if (self.in_question) throw Refusal("a question cannot observe; put the condition after a bar: P(a | b)");
   if (self.in_forever) throw Refusal("observe cannot stand inside forever; put it below, or after a bar");
-  observe(self, truth_of(self, evaluate(self, statement.parts[0], frame)));
+  observe(self, evaluate_condition(self, statement.parts[0], frame));
 }
 
 void execute_one(Interpreter& self, const Statement& statement, const FramePointer& frame) {

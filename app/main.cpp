@@ -11,7 +11,7 @@ namespace surely::app {
 namespace {
 
 constexpr std::pair<std::string_view, int (*)(Request&)> commands[] = {
-    {"run", run}, {"check", check}, {"explain", explain}, {"list", list}, {"show", show}};
+    {"run", run}, {"check", check}, {"sweep", sweep}, {"explain", explain}, {"list", list}, {"show", show}};
 
 int obey(const CommandLine& line) {
   for (const auto& [name, command] : commands) {

@@ -31,8 +31,7 @@ Reading read_exact(const Value& value, const Style& style, Room room) {
                               : has_symbols       ? room.symbolic_formula
                                                   : room.constant_formula;
   if (text.size() > longest && !style.all_digits) {
-    return {.decimal = near,
-            .note = value.is_rational() ? describe_length(text)
+    return {.decimal = near, .both = "≈ " + near, .note = value.is_rational() ? describe_length(text)
                                         : "a formula of " + count_of(text.size(), "character")};
   }
   if (has_symbols) {

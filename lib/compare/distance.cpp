@@ -19,7 +19,8 @@ double deviance_sigmas(double hits, double trials, double probability) {
 
 /// How much rounding alone may have moved an average of doubles.
 double rounding_of(const sample::Figure& figure) {
-  return 1e-13 * std::max({std::abs(figure.value), std::abs(figure.least), std::abs(figure.most)});
+  const double cancelled = std::min(-figure.least, figure.most);
+  return 1e-13 * std::max(std::abs(figure.value), cancelled);
 }
 
 }  // namespace
@@ -46,6 +47,8 @@ double distance(const sample::Figure& figure, ir::Interval target) {
   const double gap = figure.value - nearest;
   if (std::abs(gap) <= rounding_of(figure)) return 0;
   if (figure.hits) return binomial_sigmas(static_cast<double>(*figure.hits), figure.effective, nearest);
+  // In doubles, sin(pi) is not quite zero.
+  if (nearest == 0 && std::max({std::abs(gap), -figure.least, figure.most}) < 1e-13) return 0;
   if (figure.standard_error > 0) return gap / std::hypot(figure.standard_error, rounding_of(figure));
   // Each trial did the same arithmetic in doubles, with the same error.
   return std::abs(gap) <= 1e-10 * std::abs(nearest) ? 0 : std::copysign(ir::infinity, gap);

@@ -28,6 +28,22 @@ ir::Interval range_of_outputs(const ir::Query& query) {
   return outputs[0] == outputs[1] ? intersection(products, ir::non_negative) : products;
 }
 
+/// Runs too rare to be met may still hold most of the evidence, if the others have small weights. A chance
+/// weighs at most 1; the solver's figure for the evidence also shows how much of it the sample lacks.
+double unseen_weight(const Findings& findings, bool has_densities, double sigmas) {
+  const sample::Estimate& estimate = findings.estimate;
+  if (!estimate.log_evidence) return 0;
+  const double kept = static_cast<double>(estimate.trials) * std::exp(*estimate.log_evidence);
+  if (!has_densities && estimate.effective <= 1.001 * kept) return 0;
+  const double worst = missable_share(std::min(kept, estimate.effective), sigmas);
+  const std::optional<exact::Answer>& evidence = findings.solution.evidence;
+  if (!evidence || !is_number(*evidence)) return worst;
+  const Ball truth = evidence->high ? Ball(*evidence->high) : evidence->value.to_formula().to_ball();
+  const double lacking = -std::expm1(*estimate.log_evidence - evaluate(Function::Log, truth).to_double());
+  const double bound = std::clamp(lacking + sigmas / std::sqrt(estimate.effective), 0.0, 1.0);
+  return std::isnan(bound) ? worst : has_densities ? bound : std::min(bound, worst);
+}
+
 }  // namespace
 
 Allowance::Allowance(const Study& study, std::size_t query, std::size_t rows)
@@ -36,9 +52,12 @@ Allowance::Allowance(const Study& study, std::size_t query, std::size_t rows)
       estimate_(study.findings[query].estimate),
       sigmas_(sigmas_for_rows(study.sigmas, rows)) {
   if (estimate_.figure || !estimate_.rows.empty()) range_ = range_of_outputs(query_);
+  bool has_densities = false;
   ir::for_each_instruction(query_.program.body, [&](const ir::Instruction& instruction) {
     may_mix_slowly_ |= instruction.op == ir::Op::Forever;
+    has_densities |= instruction.op == ir::Op::Weigh && is_continuous(instruction.distribution);
   });
+  unseen_weight_ = unseen_weight(study.findings[query], has_densities, sigmas_);
   // These methods take their standard errors from a few batches or chains, so those are rough themselves.
   if (!estimate_.method.empty()) sigmas_ *= 2;
 }
@@ -46,11 +65,14 @@ Allowance::Allowance(const Study& study, std::size_t query, std::size_t rows)
 std::string Allowance::excuse() const {
   if (estimate_.approximate) return "the fit is an approximation, so a gap is no disagreement";
   if (may_mix_slowly_) return "slow mixing could explain the gap";
-  return estimate_.unfinished > 0 ? "the trials that were cut off could explain the gap" : "";
+  if (estimate_.unfinished > 0) return "the trials that were cut off could explain the gap";
+  return unseen_weight_ > 0 ? "runs that are rare but fit the evidence well could explain the gap" : "";
 }
 
 double Allowance::unseen_share(const sample::Figure& figure) const {
-  const double missable = missable_share(figure.effective, sigmas_);
+  // All of the unseen weight could fall in one row of a table.
+  const double in_row = query_.grouped ? std::max(estimate_.effective / figure.effective, 1.0) : 1;
+  const double missable = std::min(missable_share(figure.effective, sigmas_) + unseen_weight_ * in_row, 1.0);
   if (estimate_.unfinished == 0) return missable;
   // A trial that was cut off may have ended in any way, and with any weight.
   const auto unfinished = static_cast<double>(estimate_.unfinished);

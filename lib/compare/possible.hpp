@@ -30,6 +30,8 @@ class Allowance {
   double sigmas_;
   /// Of what is averaged.
   ir::Interval range_;
+  /// The share of the evidence that may lie with heavily weighted runs that no trial met.
+  double unseen_weight_ = 0;
   /// Whether the trials may have settled far from the truth with no sign of it.
   bool may_mix_slowly_ = false;
 };

@@ -103,10 +103,13 @@ class Reader {
     if (statistic_ == ir::Statistic::Quantile && !estimate_.rows.empty() &&
         !estimate_.rows.front().outcome.is(Kind::Real)) {
       // At a tie, such as the median of a die, chance alone picks one of two values.
-      const auto [low, high] = allowance_.possible(figure);
-      const double reach = std::max(high - figure.value, figure.value - low);
-      if (std::isfinite(reach))
-        figure.standard_error = std::max(figure.standard_error, reach / allowance_.sigmas() * 1.01);
+      const ir::Interval possible = allowance_.possible(figure);
+      const double reach = std::max(possible.high - figure.value, figure.value - possible.low);
+      const auto candidates =
+          std::count_if(estimate_.rows.begin(), estimate_.rows.end(),
+                        [&](const auto& row) { return possible.has(row.outcome.to_double()); });
+      if (std::isfinite(reach) && candidates <= 4)
+        figure.standard_error = std::max(figure.standard_error, reach);
     }
     std::optional<Sampled>& result = quantity_.cell.sampled = sampled(figure);
     const ir::Interval target = interval_of(quantity_.cell.exact);

@@ -5,6 +5,7 @@
 #include "diagnostic/deep_stack.hpp"
 #include "driver/bins.hpp"
 #include "driver/other_values.hpp"
+#include "driver/setting.hpp"
 #include "lower/lower.hpp"
 #include "syntax/parse.hpp"
 
@@ -30,7 +31,7 @@ lower::Settings settings_of(const Options& options) {
   lower::Settings settings{.stop = options.sampling.stop};
   for (const auto& [name, text] : options.settings) {
     try {
-      settings.overrides[name] = lower::evaluate_constant(syntax::parse_expression(text));
+      settings.overrides[name] = value_of_setting(text);
     } catch (const ModelError& error) {
       throw ModelError("in the value of " + name + ": " + error.what());
     }
@@ -102,6 +103,9 @@ void answer(const syntax::Module& module, const Options& options, const Engines&
   const lower::Settings settings = settings_of(options);
   compare::Study study{.model = lower::lower(module, settings), .sigmas = options.sigmas};
   result.parameters = study.model.parameters;
+  if (study.model.questions.empty() && study.model.claims.empty()) {
+    throw ModelError("this model asks nothing; add a line such as: ask P(event)");
+  }
   if (options.use_solver) add_symbolic_model(study, module, settings);
   investigate(study, options, engines);
   compare::Conclusions conclusions = conclude(study);

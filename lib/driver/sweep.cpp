@@ -6,7 +6,7 @@
 #include <set>
 
 #include "diagnostic/deep_stack.hpp"
-#include "lower/lower.hpp"
+#include "driver/setting.hpp"
 #include "number/sequence.hpp"
 #include "syntax/parse.hpp"
 
@@ -25,7 +25,7 @@ constexpr std::int64_t most_points = 10'000;
 Value value_of(std::string_view text) {
   Value value;
   try {
-    on_deep_stack([&] { value = lower::evaluate_constant(syntax::parse_expression(text)); });
+    on_deep_stack([&] { value = value_of_setting(text); });
   } catch (const ModelError& error) {
     throw ModelError(fmt::format("in the value '{}': {}", text, error.what()));
   }

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "value/value.hpp"
+
+namespace surely::driver {
+
+/// The value that the text gives to a parameter. A word that names nothing is a string, since a shell strips
+/// the quotes from `tosses="HHT"`. Throws ModelError.
+Value value_of_setting(std::string_view text);
+
+}  // namespace surely::driver

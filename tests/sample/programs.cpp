@@ -46,6 +46,12 @@ TEST_CASE("collections") {
       30'000);
 }
 
+TEST_CASE("a member that a trial lacks has no say in a table") {
+  const char* source =
+      "xs = [1]\nif flip():\n  n = 0\n  while flip(): n += 1\n  if n > 0: xs = [1, die(3)]\nask dist(xs)";
+  CHECK(sample_source(source).rows.at(0).figure.value == Approx(0.75).margin(0.01));
+}
+
 TEST_CASE("loops, recursion and long runs") {
   check_estimates(
       {{"m, bets = 10, 0\nwhile 0 < m < 20:\n  m += 1 if flip() else -1\n  bets += 1\nask E[bets]", 100},

@@ -182,9 +182,10 @@ Form is_outside(Builder& builder, const Form& exact, std::int64_t low, std::int6
   if (exact.low >= low && exact.high <= high) return Value::boolean(false);
   if (exact.high < low || exact.low > high) return Value::boolean(true);
   const Lane lane = exact.lane;
+  const std::int64_t top = std::numeric_limits<std::int64_t>::max() >> (64 - 8 * width(lane));
   return bool_form(builder.map(Operation::Outside, lane, Lane::I8,
-                               {exact.column, builder.constant(lane, std::max(low, exact.low)),
-                                builder.constant(lane, std::min(high, exact.high))}));
+                               {exact.column, builder.constant(lane, low <= exact.low ? ~top : low),
+                                builder.constant(lane, high >= exact.high ? top : high)}));
 }
 
 }  // namespace surely::sample

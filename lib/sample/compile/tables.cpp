@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "sample/compile/by_lane.hpp"
+#include "sample/compile/collections.hpp"
 #include "sample/compile/integers.hpp"
 
 namespace surely::sample {
@@ -22,6 +23,13 @@ Form without_repeats(Builder& builder, const Form& form) {
   if (entries.size() * 2 > form.value.items().size()) return form;
   const Form codes = as_exact(builder, codes_among(form, entries)).value();
   return coded(codes, std::move(entries));
+}
+
+Form clamped(Builder& builder, Form index) {
+  const Lane lane = index.lane;
+  index.column = builder.map(Operation::Max, lane, lane, {index.column, builder.constant(lane, index.low)});
+  index.column = builder.map(Operation::Min, lane, lane, {index.column, builder.constant(lane, index.high)});
+  return index;
 }
 
 struct StoredTable {
@@ -42,6 +50,7 @@ Form index_column(const Form& form) {
 bool Cases::add_axes(const Form& form) {
   if (form.is_constant()) return true;
   if (form.is(Layout::Collection)) {
+    has_gaps_ = has_gaps_ || !is_dense(*form.members);
     return std::all_of(form.members->begin(), form.members->end(), [&](const Member& member) {
       return add_axes(member.item) && add_axes(member.present) && add_axes(member.mapped);
     });
@@ -96,7 +105,8 @@ Form Cases::index(Builder& builder) const {
   if (axes_.size() == 1) return axes_[0];
   Form index = whole(0);
   for (auto axis = axes_.rbegin(); axis != axes_.rend(); ++axis) {
-    const Form digit = builder.apply(Builtin::Subtract, {*axis, whole(axis->low)});
+    const Form digit =
+        builder.apply(Builtin::Subtract, {has_gaps_ ? clamped(builder, *axis) : *axis, whole(axis->low)});
     const Form scaled =
         builder.apply(Builtin::Multiply, {index, whole(static_cast<std::int64_t>(extent(*axis)))});
     index = builder.apply(Builtin::Add, {scaled, digit});

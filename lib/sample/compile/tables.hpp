@@ -27,6 +27,8 @@ class Cases {
 
   Forms forms_, axes_;
   std::size_t size_ = 1;
+  /// Whether a member may be absent. Its column is then meaningless, and must not upset the others' digits.
+  bool has_gaps_ = false;
 };
 
 /// `compute` of the operands. Where it throws, so does a trial that gets there, unless the hint rules it out.

@@ -39,6 +39,11 @@ class Budget {
   /// A share of the work that is left, for one attempt. What it spends is also spent here.
   Budget share(double fraction);
 
+  /// A share for another thread. What it spends is for the caller to spend here afterward.
+  Budget detached_share(double fraction) const {
+    return Budget(static_cast<std::uint64_t>(static_cast<double>(left_) * fraction), memory_, stop_);
+  }
+
   std::uint64_t left() const { return left_; }
   std::uint64_t memory() const { return memory_; }
   bool stopped() const { return stop_ != nullptr && stop_->load(std::memory_order_relaxed); }

@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "exact/general/attempt.hpp"
+#include "exact/general/plan/offsets.hpp"
 
 namespace surely::exact {
 namespace general {
@@ -19,43 +20,38 @@ Options without(Options options, Reduction reduction) {
   return options;
 }
 
-bool is_settled(const Answer& answer) {
-  if (answer.kind != Answer::Kind::Digits)
-    return answer.kind != Answer::Kind::Bounds && answer.kind != Answer::Kind::None;
-  return (*answer.high - *answer.low) * 1'000'000'000'000 <= abs(*answer.low);
-}
-
-bool is_settled(const Solution& solution) {
-  if (solution.rows.empty()) return is_settled(solution.answer);
-  return std::all_of(solution.rows.begin(), solution.rows.end(),
-                     [](const Solution::Row& row) { return is_settled(row.answer); });
-}
-
 class Strategy {
  public:
-  Strategy(const ir::Query& query, const Options& options, Budget& budget)
-      : query_(query), analysis_(query.program), options_(options), budget_(budget) {}
+  Strategy(const ir::Query& query, const ir::Analysis& analysis, const Options& options, Budget& budget)
+      : query_(query), analysis_(analysis), options_(options), budget_(budget), effort_(budget.left()) {}
 
   Solution solve() {
     const bool is_quantile = query_.statistic == ir::Statistic::Quantile;
     if (is_quantile && has_windows()) {
-      if (auto solution = solve_in_windows()) return std::move(*solution);
+      if (auto solution = solve_in_windows(Pruning::Safe)) return std::move(*solution);
     }
     try {
-      return try_once({}, budget_).summary.solution;
+      return try_once({.has_windows = has_windows() && !is_quantile}, budget_).summary.solution;
     } catch (const Endless& endless) {
       endless_at_ = endless.span;
     }
     if (!is_quantile && has_windows()) {
-      if (auto solution = solve_in_windows()) return std::move(*solution);
+      if (auto solution = solve_in_windows(Pruning::Safe)) return std::move(*solution);
     }
+    if (auto solution = has_windows() ? solve_in_windows(Pruning::PastLoops) : solve_pruned())
+      return std::move(*solution);
     return solve_to_horizons();
   }
 
  private:
   Attempt try_once(Approach approach, Budget& budget) {
     approach.options = options_;
+    approach.effort = effort_;
     Attempt result = attempt_or_blame(approach, budget);
+    if (result.used_complement && result.summary.solution.answer.kind == Answer::Kind::Bounds) {
+      approach.may_complement = false;
+      return try_once(approach, budget);
+    }
     if (!result.moments_failed || !options_.uses(Reduction::Moments)) return result;
     options_ = without(options_, Reduction::Moments);
     return try_once(approach, budget);
@@ -89,16 +85,30 @@ class Strategy {
            !std::isfinite(output.range.high - output.range.low);
   }
 
-  std::optional<Solution> solve_in_windows() {
+  /// The states that can still meet the goal may be finitely many.
+  std::optional<Solution> solve_pruned() {
+    try {
+      Budget part = budget_.share(0.3);
+      return try_once({.pruning = Pruning::PastLoops}, part).summary.solution;
+    } catch (const Endless&) {
+      return std::nullopt;
+    } catch (const GaveUp&) {
+      return std::nullopt;
+    }
+  }
+
+  std::optional<Solution> solve_in_windows(Pruning pruning) {
     const ir::Interval& range = last_output().range;
     const double start = std::isfinite(range.low) ? range.low : std::isfinite(range.high) ? range.high : 0;
     const double centre = std::round(start);
     std::optional<Solution> best;
-    Budget part = budget_.share(0.5);
+    Budget part = budget_.share(pruning == Pruning::Safe ? 0.5 : 0.1);
     for (std::int64_t width = 48; std::abs(centre) < 1e15 && width < 1'000'000'000; width *= 2) {
       try {
         const auto reach = static_cast<double>(width);
-        Summary summary = try_once({.window = ir::Interval{centre - reach, centre + reach}}, part).summary;
+        Summary summary =
+            try_once({.pruning = pruning, .window = ir::Interval{centre - reach, centre + reach}}, part)
+                .summary;
         if (!summary.wants_window) return std::move(summary.solution);
         if (!summary.solution.rows.empty()) best = std::move(summary.solution);
       } catch (const Endless&) {
@@ -111,13 +121,14 @@ class Strategy {
   }
 
   Solution solve_to_horizons() {
-    constexpr double deepest_loss = -1500;
-    const auto whole = static_cast<double>(budget_.left());
+    const bool is_chance = !query_.grouped && query_.statistic != ir::Statistic::Mean &&
+                           query_.statistic != ir::Statistic::Covariance;
+    const std::uint64_t start = budget_.left();
     std::optional<Attempt> best;
-    for (Horizon horizon{80, 2000}; horizon.depth < 100'000'000; horizon.states *= 4) {
+    for (Horizon horizon{is_chance ? 60 : 120, 2000}; horizon.depth < 10'000'000;) {
       const double before = best ? best->lost_bits : 0;
       try {
-        Budget part = budget_.share(best ? 0.4 : 1);
+        Budget part = budget_.share(best ? 0.7 : 1);
         best = try_once({.horizon = horizon}, part);
       } catch (const GaveUp&) {
         if (!best) throw;
@@ -125,27 +136,39 @@ class Strategy {
       } catch (const Endless&) {
         break;
       }
-      const Solution& solution = best->summary.solution;
-      const bool is_open = solution.rows.empty() && !(solution.answer.low && solution.answer.high);
-      if (is_settled(solution) || best->lost_bits < (is_open ? -120 : deepest_loss)) break;
-      if (best->lost_bits < -200 && (!solution.rows.empty() || solution.answer.kind == Answer::Kind::Digits))
-        break;
+      const double bits = best->lost_bits;
+      const Answer& answer = best->summary.solution.answer;
+      const bool is_open = !query_.is_table() && !(answer.low && answer.high);
+      if (!best->summary.wants_horizon || bits < (is_open || query_.is_table() ? -110 : -1500)) break;
       // While nearly all is lost, the chain may just be long. Once the loss falls slowly, it will go on so.
-      const bool closes = best->lost_bits < 1.4 * before - 1;
-      const double spent = 1 - static_cast<double>(budget_.left()) / whole;
-      if (spent > (closes ? 0.2 : best->lost_bits > -0.5 ? 0.05 : 0.01)) break;
-      horizon.depth *= best->lost_bits < -10 && closes ? 2 : 6;
+      const bool closes = bits < 1.4 * before - 1;
+      const double spent = static_cast<double>(start - budget_.left()) / static_cast<double>(effort_);
+      const bool has_digits = answer.kind == Answer::Kind::Digits;
+      if (spent > (has_digits ? 0.03 : closes ? 0.2 : bits > -0.5 ? 0.05 : 0.01)) break;
+      const double stretch = closes ? std::clamp((is_chance ? -60 : -110) / bits, 2.0, 5.0) : 5;
+      horizon.depth = static_cast<int>(horizon.depth * stretch);
+      horizon.states = static_cast<std::size_t>(static_cast<double>(horizon.states) * std::max(stretch, 3.0));
     }
     if (!best) throw GaveUp{"its states are endless", endless_at_};
     return std::move(best->summary.solution);
   }
 
   const ir::Query& query_;
-  const ir::Analysis analysis_;
+  const ir::Analysis& analysis_;
   Options options_;
   Budget& budget_;
+  const std::uint64_t effort_;
   Span endless_at_;
 };
+
+Solution solve_query(const ir::Query& query, const Options& options, Budget& budget) {
+  const ir::Analysis analysis(query.program);
+  auto program = options.uses(Reduction::Saturation) ? with_offsets(query.program, analysis) : std::nullopt;
+  if (!program) return Strategy(query, analysis, options, budget).solve();
+  ir::Query changed = query;
+  changed.program = std::move(*program);
+  return Strategy(changed, ir::Analysis(changed.program), options, budget).solve();
+}
 
 }  // namespace
 }  // namespace general
@@ -155,7 +178,7 @@ Solution solve_general(const ir::Query& query, const Options& options, Budget& b
     return {.answer = Answer::none("it cannot make a table of tables")};
   }
   try {
-    return general::Strategy(query, options, budget).solve();
+    return general::solve_query(query, options, budget);
   } catch (const GaveUp& failure) {
     const std::string place = failure.span ? fmt::format("at line {}, ", failure.span.line) : "";
     return {.answer = Answer::none(place + failure.reason)};

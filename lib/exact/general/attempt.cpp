@@ -10,28 +10,11 @@
 namespace surely::exact::general {
 namespace {
 
-Plan make_plan(const ir::Query& query, const ir::Analysis& analysis, const Approach& approach,
-               Budget& budget) {
-  budget.spend(1000 * query.program.size());
-  const Options& options = approach.options;
-  const bool is_covariance = query.statistic == ir::Statistic::Covariance;
-  const bool averages =
-      options.uses(Reduction::Moments) && (is_covariance || query.statistic == ir::Statistic::Mean);
-  const bool saturates = options.uses(Reduction::Saturation);
-  Story story(query.program, analysis);
-  if (options.uses(Reduction::Moments)) unfold_geometrics(story, averages);
-  if (saturates) match_draws(story);
-  if (averages) carry_moments(story, is_covariance ? 2 : 1, is_covariance ? 2 : 1);
-  keep_what_matters(story, saturates, approach.window.value_or(ir::Interval{}));
-  if (options.uses(Reduction::Order)) choose_order(story, budget);
-  return Plan(std::move(story));
-}
-
 Ending ending_of(const Table& table, const Leaks& leaks, const Plan& plan, Context& context) {
   Ending ending{.denominator = table.denominator, .is_estimate = context.is_estimate};
   ending.leaks.add(leaks, table.denominator);
   for (const ir::Id output : plan.outputs) ending.is_moment.push_back(plan.story[output].is_moment);
-  const Places places = table.places_of(plan.outputs);
+  const Places places = table.empty() ? Places() : table.places_of(plan.outputs);
   context.budget.spend(table.size() * (500 + table.denominator.bits() / 2));
   for (std::size_t row = 0; row < table.size(); ++row) {
     Ending::Row& added = ending.rows.emplace_back(Ending::Row{.weight = table.weights[row]});
@@ -124,24 +107,33 @@ Table run_plan(const Plan& plan, Machine& machine, Leaks& leaks) {
   }
 }
 
-}  // namespace
+/// Counts the runs that were dropped because their output was decided: all that are nowhere else.
+void add_decided(Ending& ending, const Value& output, const Weight& known) {
+  const Weight weight = (Weight(1) - known) * ending.denominator - ending.leaks.lost;
+  if (!weight.is_zero()) ending.rows.push_back({{output}, weight});
+}
 
-Attempt attempt(const ir::Query& query, const ir::Analysis& analysis, const Approach& approach,
-                Budget& budget) {
-  const Plan plan = make_plan(query, analysis, approach, budget);
-  Context context(budget, approach.horizon);
+Attempt run_story(Prepared prepared, const ir::Query& query, const ir::Analysis& analysis,
+                  const Approach& approach, Budget& budget) {
+  const Plan plan(std::move(prepared.story));
+  Pool pool;
+  Context context(budget, pool, approach.effort, approach.horizon);
+  context.threads = approach.options.threads;
+  context.has_windows = approach.has_windows;
   Machine machine(plan, context);
   Leaks leaks;
   const Table table = run_plan(plan, machine, leaks);
-  if (table.empty() && leaks.lost.is_zero()) fail_without_outcomes(leaks, query.span);
+  const bool has_decided = prepared.decided && leaks.drops;
+  if (table.empty() && leaks.lost.is_zero() && !has_decided) fail_without_outcomes(leaks, query.span);
 
   Attempt result;
   Solution& solution = result.summary.solution;
   const Weight known = total_of(table, plan.story) + leaks.never;
-  result.lost_bits = (leaks.lost.estimate() / (known.estimate() + leaks.lost.estimate())).log2();
+  result.lost_bits = (leaks.lost / (has_decided ? Weight(1) : known + leaks.lost)).estimate().log2();
+  result.used_complement = has_decided && prepared.decided == Value::boolean(true);
   const bool diverges =
       !std::all_of(table.weights.begin(), table.weights.end(), std::mem_fn(&Weight::is_finite));
-  if (table.empty() || (context.is_estimate && result.lost_bits > -50)) {
+  if ((table.empty() && !has_decided) || (context.is_estimate && result.lost_bits > -50)) {
     solution.answer =
         Answer::none("its states are endless, and too few runs stay among those that it could follow");
   } else if (diverges && plan.story.may_hide_divergence) {
@@ -149,13 +141,52 @@ Attempt attempt(const ir::Query& query, const ir::Analysis& analysis, const Appr
   } else {
     Ending ending = ending_of(table, leaks, plan, context);
     ending.window = approach.window;
+    ending.may_hide_endless_runs = prepared.is_pruned && approach.pruning == Pruning::PastLoops;
+    if (has_decided) add_decided(ending, *prepared.decided, known);
     const std::vector<Reach> reach =
         leaks.lost.is_zero() ? std::vector<Reach>() : reach_of(query.program, analysis);
     result.summary = summarise(query, std::move(ending), reach, approach.options.rows);
     solution.plan = explain(plan, machine.sizes(), table, leaks);
+    if (prepared.is_pruned)
+      solution.plan.emplace_back("A run is followed no further once its outcome is settled.");
   }
   result.moments_failed = diverges && solution.rows.empty() && solution.answer.kind == Answer::Kind::None;
   return result;
+}
+
+}  // namespace
+
+/// The sizes of tables can only be guessed beforehand, so the written order gets a short trial first, and the
+/// last word if the order that seemed better fails.
+Attempt attempt(const ir::Query& query, const ir::Analysis& analysis, const Approach& approach,
+                Budget& budget) {
+  const auto try_story = [&](Prepared prepared, double share) -> std::optional<Attempt> {
+    Budget part = budget.share(share);
+    try {
+      return run_story(std::move(prepared), query, analysis, approach, part);
+    } catch (const GaveUp&) {
+      if (budget.stopped()) throw;
+      return std::nullopt;
+    }
+  };
+  Prepared written = prepare_story(query, analysis, approach, budget);
+  if (written.may_reorder || written.may_prune_more) {
+    const double trial = written.may_reorder ? 2e6 + 1000.0 * static_cast<double>(query.program.size()) : 1e8;
+    if (auto result = try_story(written, std::min(0.1, trial / static_cast<double>(budget.left()))))
+      return std::move(*result);
+  }
+  if (written.may_prune_more) {
+    Approach bolder = approach;
+    bolder.pruning = Pruning::PastFailures;
+    written = prepare_story(query, analysis, bolder, budget);
+  }
+  if (written.may_reorder) {
+    Prepared reordered = written;
+    if (reorder_draws(reordered.story, budget)) {
+      if (auto result = try_story(std::move(reordered), 0.6)) return std::move(*result);
+    }
+  }
+  return run_story(std::move(written), query, analysis, approach, budget);
 }
 
 }  // namespace surely::exact::general

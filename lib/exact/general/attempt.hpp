@@ -2,16 +2,9 @@
 /// One planning and one run of a query.
 
 #include "exact/general/ending.hpp"
-#include "exact/general/run/context.hpp"
+#include "exact/general/planning.hpp"
 
 namespace surely::exact::general {
-
-struct Approach {
-  Options options;
-  /// The values of the last output to tell apart.
-  std::optional<ir::Interval> window;
-  std::optional<Horizon> horizon;
-};
 
 struct Attempt {
   Summary summary;
@@ -19,6 +12,8 @@ struct Attempt {
   double lost_bits = 0;
   /// Whether moments were carried and gave no answer, which a plain table might.
   bool moments_failed = false;
+  /// Whether a chance was found from that of its complement.
+  bool used_complement = false;
 };
 
 /// Throws ModelError, GaveUp and Endless.

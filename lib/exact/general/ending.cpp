@@ -49,7 +49,10 @@ class Summariser {
     });
     const Weight whole = ending_.denominator;
     if (observes) solution.evidence = share(ended_ + endless_, whole - lost_);
-    if (!ending_.leaks.never.is_zero() || (may_not_end && !is_negligible(lost_, 40))) {
+    if (ending_.may_hide_endless_runs) {
+      solution.never_ends =
+          Answer::none("the runs that could not meet the goal were not followed to their end");
+    } else if (!ending_.leaks.never.is_zero() || (may_not_end && !is_negligible(lost_, 40))) {
       solution.never_ends =
           share(ending_.leaks.never, query_.conditioned ? whole - lost_ : ended_ + endless_);
     }
@@ -262,7 +265,9 @@ class Summariser {
     const Weight total = ended_ + endless_;
     const auto is_beyond = [&](const Group& group) { return !is_inside(group.outcome()); };
     if (!lost_.is_zero() || std::any_of(listed.begin(), listed.end(), is_beyond)) {
-      summary_.solution.rest = share(keep_likeliest(listed, most_rows), total);
+      const Weight rest = keep_likeliest(listed, most_rows);
+      summary_.solution.rest =
+          ending_.may_hide_endless_runs ? between(Weight(), rest / total) : share(rest, total);
     }
     for (const Group& group : listed) {
       Answer answer = query_.grouped ? statistic_of(group.rows) : share(group.weight, total);
@@ -280,6 +285,14 @@ class Summariser {
   Summary summary_;
 };
 
+bool is_much_wider(const Answer& answer, const Answer& lossless) {
+  if (!answer.low || !answer.high)
+    return answer.kind == Answer::Kind::Bounds || answer.kind == Answer::Kind::None;
+  const Rational rounding = lossless.low && lossless.high ? *lossless.high - *lossless.low : 0;
+  const Rational width = *answer.high - *answer.low;
+  return width > 4 * rounding && width * 1'000'000'000'000 > abs(*answer.low);
+}
+
 }  // namespace
 
 Summary summarise(const ir::Query& query, Ending ending, const std::vector<Reach>& reach,
@@ -289,7 +302,18 @@ Summary summarise(const ir::Query& query, Ending ending, const std::vector<Reach
       return order(a.outputs.back(), b.outputs.back()) < 0;
     });
   }
-  return Summariser(query, ending, reach).summarise(most_rows);
+  Summary summary = Summariser(query, ending, reach).summarise(most_rows);
+  summary.wants_horizon = !ending.leaks.lost.is_zero();
+  if (!summary.wants_horizon) return summary;
+  ending.leaks.lost = {};
+  const Solution lossless = Summariser(query, ending, reach).summarise(most_rows).solution;
+  summary.wants_horizon = !query.is_table() && is_much_wider(summary.solution.answer, lossless.answer);
+  auto other = lossless.rows.begin();
+  for (const Solution::Row& row : summary.solution.rows) {
+    while (order(other->outcome, row.outcome) < 0) ++other;
+    summary.wants_horizon |= is_much_wider(row.answer, other->answer);
+  }
+  return summary;
 }
 
 }  // namespace surely::exact::general

@@ -23,6 +23,8 @@ struct Ending {
   Leaks leaks;
   /// Whether the lost weight is an estimate rather than a bound.
   bool is_estimate = false;
+  /// Whether runs were dropped that might not have ended.
+  bool may_hide_endless_runs = false;
   /// If it is set, rows whose last output is not strictly inside stand for all the outcomes beyond.
   std::optional<ir::Interval> window;
 };
@@ -37,6 +39,8 @@ struct Summary {
   Solution solution;
   /// Whether a wider window would add to it.
   bool wants_window = false;
+  /// Whether the lost weight, rather than rounding, is what limits its digits.
+  bool wants_horizon = true;
 };
 
 /// `reach` has an entry for each output, and is read only if weight was lost. There must be a row.

@@ -18,18 +18,25 @@ constexpr Growth unknown_steps{1e9, 1, false};
 /// A bound on a number, or on the length of a collection: `growth`, plus the size of `base` if there is one.
 struct Extent {
   Growth growth;
-  /// A carried variable at the start of the step, or the result of a function at its inner calls.
+  /// A carried variable at the start of the step.
   std::optional<ir::Id> base;
+  /// The result of a function, if what any number of its inner calls give is added too.
+  std::optional<ir::Id> calls;
 };
 
 using MaybeExtent = std::optional<Extent>;
 
 MaybeExtent either(const MaybeExtent& a, const MaybeExtent& b) {
-  if (!a || !b || (a->base && b->base && a->base != b->base)) return std::nullopt;
-  return Extent{a->growth + b->growth, a->base ? a->base : b->base};
+  const auto differ = [](const auto& x, const auto& y) { return x && y && x != y; };
+  if (!a || !b || differ(a->base, b->base) || differ(a->calls, b->calls)) return std::nullopt;
+  return Extent{a->growth + b->growth, a->base ? a->base : b->base, a->calls ? a->calls : b->calls};
 }
 
-bool is_plain(const MaybeExtent& extent) { return extent && !extent->base; }
+MaybeExtent sum(const MaybeExtent& a, const MaybeExtent& b) {
+  return a && b && a->base && b->base ? std::nullopt : either(a, b);
+}
+
+bool is_plain(const MaybeExtent& extent) { return extent && !extent->base && !extent->calls; }
 
 MaybeExtent multiplied(const MaybeExtent& a, const MaybeExtent& b) {
   return is_plain(a) && is_plain(b) ? MaybeExtent(Extent{a->growth * b->growth}) : std::nullopt;
@@ -44,7 +51,7 @@ Growth repeated(const Growth& term, const Growth& count) {
 class GrowthFinder {
  public:
   GrowthFinder(const ir::Program& program, const ir::Analysis& analysis)
-      : analysis_(analysis), extents_(program.size()), is_result_(program.size()) {}
+      : analysis_(analysis), extents_(program.size()) {}
 
   MaybeExtent operator[](ir::Id id) const {
     const ir::Facts& facts = analysis_[id];
@@ -75,11 +82,6 @@ class GrowthFinder {
   static constexpr std::size_t most_work = 5'000'000;
 
   void set(ir::Id id, const MaybeExtent& extent) { extents_[index(id)] = extent; }
-
-  /// A carried variable may not be added to itself, but the results of several calls may.
-  MaybeExtent sum(const MaybeExtent& a, const MaybeExtent& b) const {
-    return a && b && a->base && b->base && !is_result_[index(*a->base)] ? std::nullopt : either(a, b);
-  }
 
   MaybeExtent of_apply(const ir::Instruction& apply) const {
     const auto operand = [&](std::size_t place) { return (*this)[apply.operands[place]]; };
@@ -182,8 +184,8 @@ class GrowthFinder {
         const ir::Id carried = body.parameters[i + offset];
         const MaybeExtent next = (*this)[body.yields[i + offset]];
         if (extents_[index(loop.results[i])] || !next || (next->base && next->base != carried)) continue;
-        const MaybeExtent total =
-            either((*this)[loop.operands[i + offset]], Extent{repeated(next->growth, count->growth)});
+        const MaybeExtent total = either((*this)[loop.operands[i + offset]],
+                                         Extent{repeated(next->growth, count->growth), {}, next->calls});
         set(loop.results[i], total);
         if (is_plain(total)) set(carried, total);
         found |= is_plain(total);
@@ -196,13 +198,13 @@ class GrowthFinder {
     ir::for_each_instruction(body, [&](const ir::Instruction& call) {
       if (call.op != ir::Op::Call || call.function != recursion.function) return;
       for (std::size_t i = 0; i < call.results.size(); ++i)
-        set(call.results[i], Extent{{}, recursion.results[i]});
+        set(call.results[i], Extent{.calls = recursion.results[i]});
     });
-    for (const ir::Id result : recursion.results) is_result_[index(result)] = true;
+
     visit(body);
     for (std::size_t i = 0; i < recursion.results.size(); ++i) {
       const MaybeExtent own = (*this)[body.yields[i]];
-      const bool is_bounded = own && (!own->base || own->base == recursion.results[i]);
+      const bool is_bounded = own && !own->base && (!own->calls || own->calls == recursion.results[i]);
       set(recursion.results[i],
           is_bounded ? MaybeExtent(Extent{repeated(own->growth, unknown_steps)}) : std::nullopt);
     }
@@ -210,7 +212,7 @@ class GrowthFinder {
 
   const ir::Analysis& analysis_;
   std::vector<MaybeExtent> extents_;
-  std::vector<bool> is_result_;
+
   std::size_t work_ = 0;
 };
 

@@ -13,6 +13,12 @@ class DemandFlow {
 
   void want(ir::Id id, Demand demand) {
     if (demand.averaged && !story_[id].is_exact_number()) demand = Demand::everything();
+    // A stand-in for a value must lie in the variable's range, on which the demands of others rely.
+    const ir::Interval& range = story_[id].range;
+    if (demand.has_window() && story_[id].kinds.meets(ir::number_kinds)) {
+      demand.low = std::min(demand.low, std::floor(range.high));
+      demand.high = std::max(demand.high, std::ceil(range.low));
+    }
     of(id) = join(of(id), demand);
   }
 

@@ -1,8 +1,10 @@
 /// A geometric draw is the loop `while not flip(p)`. Written so, it needs no table of its endless outcomes.
 
 #include <cmath>
+#include <unordered_map>
 
 #include "exact/general/plan/story.hpp"
+#include "ir/uses.hpp"
 
 namespace surely::exact::general {
 namespace {
@@ -24,34 +26,87 @@ void carry_fold(Story& story, ir::Instruction& loop, std::int64_t start, Builtin
   loop.results.push_back(result);
 }
 
-/// Makes `loop` go on until a flip succeeds, and define the result of `draw` as the number of its steps.
-void loop_until_success(Story& story, ir::Instruction& loop, const ir::Instruction& draw) {
+/// Makes a body do nothing unless `condition` holds.
+void guard_body(Story& story, ir::Block& body, ir::Id condition, Span span) {
+  ir::Instruction choice{.op = ir::Op::If, .span = span, .operands = {condition}};
+  choice.blocks = {
+      {.instructions = std::move(body.instructions), .yields = {body.yields.begin() + 1, body.yields.end()}},
+      {.yields = body.parameters}};
+  for (std::size_t i = 0; i < body.parameters.size(); ++i) {
+    Variable either = story[body.parameters[i]];
+    const Variable& next = story[body.yields[i + 1]];
+    either.kinds = either.kinds | next.kinds;
+    either.range = {std::min(either.range.low, next.range.low), std::max(either.range.high, next.range.high)};
+    body.yields[i + 1] = choice.results.emplace_back(story.add(either));
+  }
+  body.instructions = {std::move(choice)};
+}
+
+/// Makes `loop` go on until a flip succeeds, and define the result of `draw` as the number of flips. Its body
+/// runs once for each flip, or with `failures_only` once less.
+void loop_until_success(Story& story, ir::Instruction& loop, const ir::Instruction& draw,
+                        bool failures_only = false) {
   const Variable truth{.kinds = {Kind::Bool}, .range = {0, 1}, .bits = 1};
   ir::Instruction flip = draw;
   flip.distribution = Distribution::Flip;
   flip.results = {story.add(truth)};
   ir::Block& body = loop.blocks[0];
   body.yields[0] = story.add(truth);
-  body.instructions.push_back(flip);
-  body.instructions.push_back(make_apply(Builtin::Not, flip.results, body.yields[0], draw.span));
+  if (failures_only) guard_body(story, body, body.yields[0], loop.span);
+  body.instructions.insert(body.instructions.begin(),
+                           {flip, make_apply(Builtin::Not, flip.results, body.yields[0], draw.span)});
   loop.operands[0] = story.constant(Value());
   carry_fold(story, loop, 0, Builtin::Add, story.constant(Value::integer(1)), draw.results[0]);
 }
 
-/// The first reader of the draw at `place`, if that is a loop that runs so many times and never breaks.
-ir::Instruction* counted_loop(Story& story, Instructions& instructions, std::size_t place) {
-  const ir::Id count = instructions[place].results[0];
-  for (std::size_t i = place + 1; i < instructions.size(); ++i) {
-    ir::Instruction& reader = instructions[i];
-    if (!contains(story.reads(reader), count)) continue;
-    if (reader.op != ir::Op::Loop || reader.operands[0] != count) return nullptr;
-    if (reader.blocks[0].yields[0] != story.constant(Value::boolean(true))) return nullptr;
-    reader.operands[0] = story.constant(Value());
-    const bool reads_count = contains(story.reads(reader), count);
-    reader.operands[0] = count;
-    return reads_count ? nullptr : &reader;
+/// How far below the draw each of some variables is: 0 or 1.
+using Shortfalls = std::unordered_map<ir::Id, std::int64_t>;
+
+/// Of the result of `x - 1`, `max(x, 0)` and the like.
+std::optional<std::int64_t> shortfall_of(const Story& story, const ir::Instruction& apply,
+                                         const Shortfalls& known) {
+  if (apply.op != ir::Op::Apply || apply.operands.size() != 2) return std::nullopt;
+  const std::size_t side = apply.is(Builtin::Subtract) || known.contains(apply.operands[0]) ? 0 : 1;
+  const Value* const other = story.program.constant(apply.operands[1 - side]);
+  if (other == nullptr || !other->is_small() || other->small() < -1 || other->small() > 1)
+    return std::nullopt;
+  std::int64_t shortfall = known.at(apply.operands[side]);
+  if (apply.is(Builtin::Add) || apply.is(Builtin::Subtract)) {
+    shortfall += apply.is(Builtin::Add) ? -other->small() : other->small();
+  } else if (!apply.is(Builtin::Greater) || other->small() > 0) {
+    return std::nullopt;
   }
-  return nullptr;
+  return shortfall == 0 || shortfall == 1 ? std::optional(shortfall) : std::nullopt;
+}
+
+/// If the draw at `place` is first needed as the count of a loop that never breaks, merges it into that loop.
+bool merge_into_loop(Story& story, Instructions& instructions, std::size_t place) {
+  const ir::Instruction draw = instructions[place];
+  Shortfalls counts{{draw.results[0], 0}};
+  const auto is_count = [&](ir::Id id) { return counts.contains(id); };
+  const auto start = instructions.begin() + static_cast<std::ptrdiff_t>(place);
+  for (auto reader = start + 1; reader != instructions.end(); ++reader) {
+    const Ids read = story.reads(*reader);
+    if (std::none_of(read.begin(), read.end(), is_count)) continue;
+    if (const auto shortfall = shortfall_of(story, *reader, counts)) {
+      counts[reader->results[0]] = *shortfall;
+      continue;
+    }
+    int uses = 0;
+    ir::for_each_use(*reader, [&](ir::Id id) { uses += is_count(id) ? 1 : 0; });
+    if (reader->op != ir::Op::Loop || !is_count(reader->operands[0]) || uses > 1 ||
+        reader->blocks[0].yields[0] != story.constant(Value::boolean(true))) {
+      return false;
+    }
+    loop_until_success(story, *reader, draw, counts[reader->operands[0]] == 1);
+    // What is computed from the draw now comes after the loop.
+    std::stable_partition(start + 1, reader + 1, [&](const ir::Instruction& other) {
+      return other.op != ir::Op::Apply || !is_count(other.results[0]);
+    });
+    instructions.erase(start);
+    return true;
+  }
+  return false;
 }
 
 /// Replaces the draw at `place` by a loop, which also computes the powers `c^draw` that follow it.
@@ -74,12 +129,7 @@ void unfold_block(Story& story, ir::Block& block, bool all) {
   for (std::size_t i = instructions.size(); i-- > 0;) {
     for (ir::Block& inner : instructions[i].blocks) unfold_block(story, inner, all);
     if (!instructions[i].is(Distribution::Geometric) || story[instructions[i].results[0]].may_fail) continue;
-    if (ir::Instruction* const loop = counted_loop(story, instructions, i)) {
-      loop_until_success(story, *loop, instructions[i]);
-      instructions.erase(instructions.begin() + static_cast<std::ptrdiff_t>(i));
-    } else if (all) {
-      unfold_draw(story, instructions, i);
-    }
+    if (!merge_into_loop(story, instructions, i) && all) unfold_draw(story, instructions, i);
   }
 }
 

@@ -9,6 +9,7 @@ void KernelBuilder::start(const Ids& inputs) {
   kernel_.inputs.clear();
   kernel_.outputs.clear();
   kernel_.draws.clear();
+  kernel_.is_plain = true;
   signature_.clear();
   holders_.clear();
   places_.resize(story_.variables.size());
@@ -20,6 +21,7 @@ std::uint32_t KernelBuilder::place_of(ir::Id id) {
   if (place < holders_.size() && holders_[place] == id) return place;
   place = holders_.size();
   holders_.push_back(id);
+  kernel_.is_plain &= !story_[id].holds_formulas;
   const Value* const constant = story_.program.constant(id);
   kernel_.registers.push_back(constant != nullptr ? *constant : Value());
   if (constant != nullptr) sign({place, static_cast<std::int64_t>(index(id))});
@@ -39,7 +41,8 @@ KernelBuilder::Form KernelBuilder::form_of(const ir::Instruction& instruction) c
     case ir::Op::Weigh: return Form::Weigh;
     case ir::Op::Fail: return Form::Fail;
     case ir::Op::Draw:
-      if (instruction.builtin == Builtin::Equal) return Form::Match;
+      if (instruction.builtin != ir::Instruction().builtin)
+        return instruction.function == 0 ? Form::Match : Form::MatchReversed;
       return story_[instruction.results[0]].is_moment ? Form::Moments : Form::Draw;
     default:
       return story_[instruction.results[0]].is_moment && !instruction.is(Builtin::Select) ? Form::Polynomial
@@ -59,6 +62,7 @@ void KernelBuilder::add(std::span<const ir::Instruction> instructions) {
     if (!instruction.results.empty()) code.result = place_of(instruction.results[0]);
     if (instruction.op != ir::Op::Draw) continue;
     code.draw = kernel_.draws.size();
+    kernel_.is_plain &= !instruction.is(Distribution::Poisson);
     kernel_.draws.push_back(story_[instruction.results[0]].classes);
   }
 }
@@ -86,6 +90,7 @@ void KernelBuilder::sign(std::initializer_list<std::int64_t> numbers) {
 
 void KernelBuilder::finish(const Ids& outputs) {
   for (const ir::Id id : outputs) {
+    kernel_.is_plain &= story_[id].is_moment || story_[id].kinds.within(ir::whole_kinds);
     kernel_.outputs.push_back({place_of(id), story_[id].is_moment, story_[id].classes});
   }
   const auto length = [](const auto& list) { return static_cast<std::int64_t>(list.size()); };
@@ -104,7 +109,8 @@ void KernelBuilder::finish(const Ids& outputs) {
     sign_classes(port.classes);
   }
   for (const Classes& classes : kernel_.draws) sign_classes(classes);
-  sign({length(kernel_.code), length(kernel_.operands), length(kernel_.inputs), length(outputs)});
+  sign({length(kernel_.code), length(kernel_.operands), length(kernel_.inputs), length(outputs),
+        kernel_.is_plain});
 }
 
 }  // namespace surely::exact::general

@@ -15,8 +15,9 @@ struct Kernel {
       Polynomial,  ///< an Apply whose operands may be moments
       Move,
       Draw,
-      Moments,  ///< a Draw whose result is a moment; it is alone in its kernel
-      Match,    ///< whether a Draw would equal the last operand
+      Moments,        ///< a Draw whose result is a moment; it is alone in its kernel
+      Match,          ///< compares a Draw with the last operand
+      MatchReversed,  ///< compares the last operand with a Draw
       Observe,
       Weigh,
       Fail,
@@ -48,6 +49,8 @@ struct Kernel {
   std::vector<Port> inputs;
   std::vector<Port> outputs;
   std::vector<Classes> draws;
+  /// Whether it meets no formula and makes only whole numbers and moments, so that threads need share little.
+  bool is_plain = true;
 };
 
 /// Builds a kernel from instructions that have no loops or calls.

@@ -113,7 +113,8 @@ class MomentSurvey {
   int degree(ir::Id id) const { return degrees_[index(id)]; }
 
   bool multiplies = false;
-  bool has_both_signs = false;
+  /// Whether terms of both signs go into such a loop, or what comes out of one may change sign.
+  bool cancels = false;
 
  private:
   void visit(const ir::Block& block) {
@@ -134,7 +135,7 @@ class MomentSurvey {
       highest = std::max(highest, degree(operand));
       sum += degree(operand);
       carried += carried_[index(operand)] ? 1 : 0;
-      has_both_signs |= story_[operand].range.low < 0 && !story_[operand].is_moment;
+      has_both_signs_ |= story_[operand].range.low < 0 && !story_[operand].is_moment;
     }
     if (apply.is(Builtin::Multiply)) highest = std::max(highest, sum);
     if (apply.is(Builtin::Power)) highest *= static_cast<int>(story_[apply.operands[1]].range.high);
@@ -142,7 +143,10 @@ class MomentSurvey {
     carried_[index(apply.results[0])] = carried > 0;
     const bool scales = apply.is(Builtin::Multiply) || apply.is(Builtin::Divide);
     multiplies |= endless_ > 0 && !apply.is(Builtin::Select) && carried >= (scales ? 1 : 2);
-    has_both_signs |= apply.is(Builtin::Subtract) || apply.is(Builtin::Negate);
+    const bool negates = apply.is(Builtin::Subtract) || apply.is(Builtin::Negate);
+    has_both_signs_ |= negates;
+    cancels |=
+        (negates && carried_[index(apply.operands.back())]) || (scales && carried > 0 && has_both_signs_);
   }
 
   /// Nothing in a loop multiplies two moments, so the highest degree that it reads bounds all that it makes.
@@ -170,15 +174,16 @@ class MomentSurvey {
       }
     }
     endless_ -= is_endless ? 1 : 0;
+    cancels |= is_endless && has_both_signs_;
     for (const ir::Id result : instruction.results) {
-      note(result, highest, is_carried && endless_ > 0);
-      has_both_signs |=
+      note(result, highest, is_carried);
+      has_both_signs_ |=
           instruction.op == ir::Op::Draw && story_[result].is_moment && story_[result].range.low < 0;
     }
   }
 
   void note_sign(ir::Id source) {
-    has_both_signs |= !story_[source].is_moment && story_[source].range.low < 0;
+    has_both_signs_ |= !story_[source].is_moment && story_[source].range.low < 0;
   }
 
   void note(ir::Id id, int degree, bool is_carried) {
@@ -192,6 +197,7 @@ class MomentSurvey {
   /// Whether a variable may hold what an earlier step of a loop made.
   std::vector<bool> carried_;
   int endless_ = 0;
+  bool has_both_signs_ = false;
 };
 
 /// Whether it succeeded within the highest degree.
@@ -208,7 +214,7 @@ bool try_moments(Story& story, std::size_t count, int power, bool products) {
   int degree = 0;
   for (std::size_t i = 0; i < count; ++i) degree = std::max(degree, survey.degree(outputs[i]));
   story.may_diverge = survey.multiplies;
-  story.may_hide_divergence = survey.multiplies && survey.has_both_signs;
+  story.may_hide_divergence = survey.multiplies && survey.cancels;
   story.degree = degree * (story.may_hide_divergence ? 2 : power);
   return story.degree <= highest_degree;
 }

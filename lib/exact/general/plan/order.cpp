@@ -225,44 +225,62 @@ void improve(Precedence& graph, Schedule& best, Budget& budget) {
 
 Schedule best_schedule(Precedence& graph, Budget& budget) {
   Schedule best = graph.schedule(graph.draws);
-  if (graph.draws.size() > 2 && best.width > 2) {
-    const Schedule& on_demand = graph.schedule(graph.sinks());
-    if (on_demand.cost < best.cost) best = on_demand;
-    improve(graph, best, budget);
-  }
-  // Between two draws, keep the written order.
-  const auto is_draw = [&](std::uint32_t node) { return graph.is_draw(node); };
-  for (auto start = best.instructions.begin(); start != best.instructions.end();) {
-    const auto end = std::find_if(start, best.instructions.end(), is_draw);
-    std::sort(start, end);
-    start = end == best.instructions.end() ? end : end + 1;
-  }
+  if (const Schedule& on_demand = graph.schedule(graph.sinks()); on_demand.cost < best.cost) best = on_demand;
+  improve(graph, best, budget);
   return best;
 }
 
-void order_block(const Story& story, ir::Block& block, Budget& budget) {
-  constexpr double costly = 1e6;
-  bool draws = false;
-  for (ir::Instruction& instruction : block.instructions) {
-    for (ir::Block& inner : instruction.blocks) order_block(story, inner, budget);
-    draws |= instruction.op != ir::Op::Apply;
+/// Between two draws, the written order stays.
+void follow_schedule(ir::Block& block, const Precedence& graph, Order order) {
+  for (auto start = order.begin(); start != order.end();) {
+    const auto end =
+        std::find_if(start, order.end(), [&](std::uint32_t node) { return graph.is_draw(node); });
+    std::sort(start, end);
+    start = end == order.end() ? end : end + 1;
   }
-  if (!draws || block.instructions.size() < 3) return;
-  budget.spend(400 * block.instructions.size());
-  Precedence strict(story, block, true);
-  Schedule best = best_schedule(strict, budget);
-  if (best.cost > costly && strict.constrains_failures) {
-    Precedence relaxed(story, block, false);
-    if (Schedule other = best_schedule(relaxed, budget); 8 * other.cost < best.cost) best = std::move(other);
-  }
+  if (std::is_sorted(order.begin(), order.end())) return;
   std::vector<ir::Instruction> ordered;
-  ordered.reserve(block.instructions.size());
-  for (const std::uint32_t i : best.instructions) ordered.push_back(std::move(block.instructions[i]));
+  ordered.reserve(order.size());
+  for (const std::uint32_t i : order) ordered.push_back(std::move(block.instructions[i]));
   block.instructions = std::move(ordered);
+}
+
+/// Returns whether the written order of some block's draws is worth improving or, with `search`, was
+/// improved.
+bool order_block(const Story& story, ir::Block& block, bool search, Budget& budget) {
+  constexpr double costly = 1e4;
+  bool found = false;
+  bool has_effects = false;
+  for (ir::Instruction& instruction : block.instructions) {
+    for (ir::Block& inner : instruction.blocks) found |= order_block(story, inner, search, budget);
+    has_effects |= instruction.op != ir::Op::Apply;
+  }
+  if (!has_effects || block.instructions.size() < 3) return found;
+  budget.spend(200 * block.instructions.size());
+  Precedence strict(story, block, true);
+  Schedule best = strict.schedule(strict.draws);
+  const double written = best.cost;
+  const bool is_doubtful = strict.draws.size() > 2 && best.width > 2 && written > costly;
+  if (search && is_doubtful) {
+    if (Schedule other = best_schedule(strict, budget); 2 * other.cost < best.cost) best = std::move(other);
+    if (best.cost > 10 * costly && strict.constrains_failures) {
+      Precedence relaxed(story, block, false);
+      if (Schedule other = best_schedule(relaxed, budget); 8 * other.cost < best.cost)
+        best = std::move(other);
+    }
+  }
+  follow_schedule(block, strict, std::move(best.instructions));
+  return found || (search ? best.cost < written : is_doubtful);
 }
 
 }  // namespace
 
-void choose_order(Story& story, Budget& budget) { order_block(story, story.program.body, budget); }
+bool hoist_pure_code(Story& story, Budget& budget) {
+  return order_block(story, story.program.body, false, budget);
+}
+
+bool reorder_draws(Story& story, Budget& budget) {
+  return order_block(story, story.program.body, true, budget);
+}
 
 }  // namespace surely::exact::general

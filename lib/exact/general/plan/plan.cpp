@@ -28,6 +28,18 @@ int draws_in(const Story& story, const ir::Instruction& instruction) {
   return most;
 }
 
+/// The most calls of a function on one path through its body; more than 1 if that is not simple to say.
+int calls_in(const ir::Block& block, std::uint32_t function) {
+  int count = 0;
+  for (const ir::Instruction& instruction : block.instructions) {
+    if (instruction.op == ir::Op::Call) count += instruction.function == function ? 1 : 2;
+    int most = 0;
+    for (const ir::Block& inner : instruction.blocks) most = std::max(most, calls_in(inner, function));
+    count += instruction.op == ir::Op::If ? most : 2 * std::min(most, 1);
+  }
+  return count;
+}
+
 Ids joined(Ids first, const Ids& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
@@ -197,7 +209,7 @@ class Planner {
               .removed = piece.reads,
               .outputs = joined(piece.lasting, piece.made),
               .memo = add_memo()};
-    const std::size_t calls = calls_;
+
     ++nesting_;
     if (instruction.op == ir::Op::If) {
       step.form = Step::Form::If;
@@ -212,7 +224,7 @@ class Planner {
       compile_call(instruction, piece, step);
     }
     --nesting_;
-    step.has_calls = calls_ > calls;
+
     return step;
   }
 
@@ -254,11 +266,10 @@ class Planner {
   }
 
   void compile_call(const ir::Instruction& call, const Piece& piece, Step& step) {
-    ++calls_;
     Plan::Function& function = plan_.functions[call.function];
     if (call.op == ir::Op::Recursion) {
       const ir::Block& body = call.blocks[0];
-      function = {body.parameters, call.results};
+      function = {body.parameters, call.results, {}, calls_in(body, call.function) <= 1};
       function.body = compile(body.instructions, {body.parameters, {}, body.yields, call.results});
     }
     step.form = Step::Form::Call;
@@ -278,7 +289,6 @@ class Planner {
   std::uint32_t visit_ = 0;
   int nesting_ = 0;
   int repeats_ = 0;
-  std::size_t calls_ = 0;
 };
 
 }  // namespace

@@ -38,7 +38,7 @@ struct Step {
   Ids unread;
   /// Loop and Forever: whether its states are known to be finitely many.
   bool is_finite = false;
-  bool has_calls = false;
+
   std::uint32_t function = 0;
 };
 
@@ -47,6 +47,8 @@ struct Plan {
     Ids parameters;
     Ids results;
     Sequence body;
+    /// Whether it calls at most once on any path, and only itself.
+    bool is_linear = false;
   };
 
   Story story;

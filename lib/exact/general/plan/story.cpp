@@ -27,7 +27,10 @@ double bits_of(const ir::Facts& facts) {
 }
 
 Variable variable_of(const ir::Facts& facts) {
-  return {.kinds = facts.kinds, .range = facts.range, .bits = bits_of(facts)};
+  return {.kinds = facts.kinds,
+          .range = facts.range,
+          .bits = bits_of(facts),
+          .holds_formulas = (facts.kinds | ir::nested_kinds(facts)).has(Kind::Formula)};
 }
 
 }  // namespace
@@ -79,7 +82,7 @@ Ids Story::reads(const ir::Instruction& instruction) const {
   return read;
 }
 
-bool Story::is_unbounded(const ir::Instruction& instruction) const {
+bool is_endless_loop(const ir::Program& program, const ir::Instruction& instruction) {
   if (instruction.op != ir::Op::Loop) return false;
   const Value* const count = program.constant(instruction.operands[0]);
   return count != nullptr && count->is(Kind::None);

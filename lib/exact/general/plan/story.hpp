@@ -13,6 +13,9 @@
 
 namespace surely::exact::general {
 
+/// Whether it is a Loop without a count.
+bool is_endless_loop(const ir::Program& program, const ir::Instruction& instruction);
+
 struct Variable {
   ir::Kinds kinds;
   ir::Interval range;
@@ -23,6 +26,7 @@ struct Variable {
   /// Whether rows hold, in place of its value, the power of it that their weight is multiplied by.
   bool is_moment = false;
   Classes classes;
+  bool holds_formulas = false;
 
   bool is_number() const { return kinds.within(ir::number_kinds); }
   /// A number that is never `inf`.
@@ -51,8 +55,9 @@ struct Story {
 
   /// The variables, without constants or repeats, that an instruction reads from around it.
   Ids reads(const ir::Instruction& instruction) const;
-  /// Whether it is a Loop without a count.
-  bool is_unbounded(const ir::Instruction& instruction) const;
+  bool is_unbounded(const ir::Instruction& instruction) const {
+    return is_endless_loop(program, instruction);
+  }
 
  private:
   void make_uniform(ir::Block& block, std::uint32_t& functions);
@@ -66,8 +71,18 @@ ir::Instruction make_apply(Builtin builtin, Ids operands, ir::Id result, Span sp
 /// into loops too, through which moments can pass.
 void unfold_geometrics(Story& story, bool all);
 
-/// Turns each draw that is only compared with one value into a Draw with the builtin Equal and that value as
-/// its last operand, which gives the bool and has just two outcomes.
+/// In each loop without a bound, makes one step of the part of a round that depends little on the state.
+void separate_rounds(Story& story);
+
+/// Adds observations that drop a run once it cannot pass those that follow, or cannot end with its last
+/// output within `goal`. Returns how many.
+std::size_t prune(Story& story, const std::optional<ir::Interval>& goal);
+/// The same number, without adding any.
+std::size_t count_prunings(Story& story, const std::optional<ir::Interval>& goal);
+
+/// Merges each draw that is only compared with that comparison. The result is a Draw that keeps the
+/// comparison's builtin, has the other value as its last operand and the draw's side as its `function`, and
+/// gives the bool.
 void match_draws(Story& story);
 
 /// Takes the first `count` outputs out of the state, as far as they are polynomials in what is computed
@@ -78,7 +93,11 @@ void carry_moments(Story& story, std::size_t count, int power);
 /// last output need telling apart only within `window`.
 void keep_what_matters(Story& story, bool saturate, const ir::Interval& window = {});
 
-/// Orders the instructions of every block so that few variables are live at once.
-void choose_order(Story& story, Budget& budget);
+/// Moves code that draws nothing as early as it can go. Returns whether another order of the draws might be
+/// much better.
+bool hoist_pure_code(Story& story, Budget& budget);
+
+/// Searches for an order of the draws that keeps few variables live. Returns whether it changed any.
+bool reorder_draws(Story& story, Budget& budget);
 
 }  // namespace surely::exact::general

@@ -21,14 +21,28 @@ struct Horizon {
 /// What all the parts of one attempt share.
 class Context {
  public:
-  Context(Budget& work, std::optional<Horizon> limit)
-      : budget(work), horizon(limit), allowance_(work.left() / 6), longest_(work.left() / 40'000 + 4096) {}
+  /// `effort` is the work allowed for the whole query, of which `work` may be a share.
+  Context(Budget& work, Pool& values, std::uint64_t effort, std::optional<Horizon> limit)
+      : budget(work),
+        pool(values),
+        horizon(limit),
+        allowance_(effort / 6),
+        longest_(effort / 40'000 + 4096) {}
+  /// For a lane of work on another thread, which never starts rounding by itself.
+  Context(Budget& work, const Context& whole) : Context(work, whole.pool, 0, whole.horizon) {
+    allowance_ = UINT64_MAX / 2;
+    longest_ = whole.longest_;
+    rounds_ = whole.rounds_;
+  }
 
   Budget& budget;
+  Pool& pool;
   const std::optional<Horizon> horizon;
-  Pool pool;
+  unsigned threads = 1;
   /// Whether some of the lost weight is an estimate rather than a bound.
   bool is_estimate = false;
+  /// Whether little is lost by taking a long chain for an endless one.
+  bool has_windows = false;
 
   /// Whether exact weights have become too costly, so that tables are to be rounded from here on.
   bool rounds() const { return rounds_; }
@@ -40,14 +54,18 @@ class Context {
   void spend_on_digits(std::uint64_t work) {
     rounds_ |= work > allowance_;
     allowance_ -= std::min(work, allowance_);
+    digit_work_ += work;
     budget.spend(work);
   }
+  /// What has been paid to spend_on_digits().
+  std::uint64_t digit_work() const { return digit_work_; }
   /// Budget::spend for an amount that may be out of range.
   void spend(double work) { budget.spend(static_cast<std::uint64_t>(std::min(work, 1e19))); }
 
  private:
   std::uint64_t allowance_;
   std::uint64_t longest_;
+  std::uint64_t digit_work_ = 0;
   bool rounds_ = false;
 };
 

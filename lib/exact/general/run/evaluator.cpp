@@ -77,7 +77,8 @@ void Evaluator::follow(std::size_t next, const Weight& weight) {
         case Code::Form::Fail: throw ModelError(operand(*code, 0).text());
         case Code::Form::Moments: return emit_known_moments(*code);
         case Code::Form::Draw:
-        case Code::Form::Match: return draw(*code, next, weight);
+        case Code::Form::Match:
+        case Code::Form::MatchReversed: return draw(*code, next, weight);
       }
     }
     emit(weight);
@@ -135,13 +136,15 @@ const Outcomes& Evaluator::outcomes(const Code& code) {
   if (const std::size_t known = memory.arguments.find(key.data()); known < memory.outcomes.size()) {
     return memory.outcomes[known];
   }
-  const bool is_match = code.form == Code::Form::Match;
+  const bool is_match = code.form != Code::Form::Draw;
   const std::span<const Value> arguments = collect(code).first(code.count - (is_match ? 1 : 0));
   check_arguments(code.distribution, arguments);
   context_.budget.spend(300);
   memory.outcomes.push_back(
-      is_match ? matches_of(code.distribution, arguments, arguments_.back(), context_)
-               : outcomes_of(code.distribution, arguments, kernel_.draws[code.draw], context_));
+      is_match
+          ? matches_of(code.distribution, arguments,
+                       {code.builtin, arguments_.back(), code.form == Code::Form::MatchReversed}, context_)
+          : outcomes_of(code.distribution, arguments, kernel_.draws[code.draw], context_));
   memory.arguments.add(key.data());
   if (memory.outcomes.size() > 1) memory.listed += 4 + memory.outcomes.back().listed.size();
   return memory.outcomes.back();
@@ -155,7 +158,8 @@ Weight Evaluator::mass(const Code& code) {
 }
 
 void Evaluator::drop(Span span) {
-  if (!leaks_->cause || leaks_->cause->span != span) leaks_->add({.cause = Leaks::Cause{span}});
+  if (!leaks_->cause || leaks_->cause->span != span)
+    leaks_->add({.cause = Leaks::Cause{span}, .drops = true});
 }
 
 void Evaluator::emit(const Weight& weight) {

@@ -43,7 +43,7 @@ class LoopGraph {
         continue;
       }
       if (is_limited && !context_.horizon && states_ > trial_states &&
-          start - context_.budget.left() > trial_work) {
+          (context_.has_windows || start - context_.budget.left() > trial_work)) {
         throw Endless{};
       }
       expand(node);
@@ -57,7 +57,7 @@ class LoopGraph {
     const Visits visits =
         is_forever ? long_run(chain_, inflow_, context_) : count_visits(chain_, inflow_, context_);
     Table table(columns_);
-    Leaks leaked;
+    Leaks leaked{.is_provisional = is_provisional_};
     for (const auto& [node, each] : leaks_) {
       leaked.add(each, each.has_weight() && !is_forever ? visits.of_node[node].value() : Weight());
     }
@@ -130,6 +130,7 @@ class LoopGraph {
     source.leaks = leaked.any();
     expanded_[node] = true;
     if (leaked.any() && step_.form == Step::Form::Forever) note_leak_in_forever(leaked);
+    is_provisional_ |= leaked.is_provisional;
     if (source.is_moment) return;
     if (leaked.any()) leaks_.emplace_back(node, std::move(leaked));
     if (++states_ % 4096 == 0) {
@@ -200,6 +201,7 @@ class LoopGraph {
   std::vector<std::pair<std::uint32_t, Leaks>> leaks_;
   std::size_t states_ = 0;
   bool is_cut_ = false;
+  bool is_provisional_ = false;
 };
 
 Table Machine::run_chain(const Step& step, Table table, Leaks& leaks) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 namespace surely::exact::general {
 namespace {
 
@@ -62,36 +64,33 @@ class Factors {
   std::vector<Table> tables_;
 };
 
-/// Adds rows to a table, which takes their columns if it has no rows yet.
-void merge_into(Table& target, Table rows, Context& context) {
-  context.budget.spend(rows.size() * (40 + rows.denominator.bits() / 32));
-  if (target.size() < rows.size()) std::swap(target, rows);
-  if (rows.denominator != target.denominator && !rows.empty()) {
-    context.spend_on_digits(target.size() * (target.denominator.bits() / 64));
-  }
-  target.add(rows);
-}
+/// Gives up early on a table that keeps growing, when the steps ahead only widen it.
+class Forecast {
+ public:
+  Forecast(const Sequence& sequence, Budget& budget)
+      : end_(sequence.steps.data() + sequence.steps.size()), budget_(budget) {}
 
-/// The rows by their word in one column, which they keep only if `keep`.
-std::map<Word, Table> split(const Table& table, ir::Id column, bool keep, Context& context) {
-  context.budget.spend(300 + 60 * table.size());
-  Ids columns = table.columns;
-  if (!keep) std::erase(columns, column);
-  const Places places = table.places_of(columns);
-  const std::uint32_t place = table.place_of(column);
-  std::vector<Word> key(columns.size());
-  std::map<Word, Table> parts;
-  for (std::size_t row = 0; row < table.size(); ++row) {
-    Table& part = parts.try_emplace(table.keys[row][place], columns).first->second;
-    if (part.empty()) {
-      part.denominator = table.denominator;
-      part.is_rounded = table.is_rounded;
-    }
-    gather(table.keys[row], places, key.data());
-    part[key.data()] = table.weights[row];
+  void note(const Step& step, std::size_t rows, std::uint64_t work) {
+    constexpr std::uint64_t telling_work = 30'000'000;
+    if (work < telling_work / 64) return;
+    const double growth = static_cast<double>(rows) / static_cast<double>(std::max<std::size_t>(rows_, 1));
+    rises_ = rows > rows_ ? rises_ + 1 : 0;
+    rows_ = rows;
+    if (work < telling_work || rises_ < 4) return;
+    double steps = 0;
+    for (const Step* next = &step + 1; next != end_ && next->outputs.size() >= next->removed.size(); ++next)
+      ++steps;
+    const double ahead = static_cast<double>(work) * steps * std::min(std::pow(growth, steps / 2), 8.0);
+    if (ahead > 3 * static_cast<double>(budget_.left()))
+      throw GaveUp{"it would need more work than --effort allows", step.span};
   }
-  return parts;
-}
+
+ private:
+  const Step* end_;
+  Budget& budget_;
+  std::size_t rows_ = 0;
+  int rises_ = 0;
+};
 
 std::size_t count_distinct(const Table& table, const Ids& columns) {
   const Places places = table.places_of(columns);
@@ -153,9 +152,12 @@ Table Machine::run(const Sequence& sequence, Table table, Leaks& leaks) {
     table = advance(sequence.steps[0], std::move(table), leaks);
   } else if (!sequence.steps.empty() && !table.empty()) {
     Factors factors(std::move(table), story_, context_);
+    Forecast forecast(sequence, context_.budget);
     for (const Step& step : sequence.steps) {
       Leaks leaked;
+      const std::uint64_t before = context_.budget.left();
       Table next = advance(step, factors.take(step), leaked);
+      forecast.note(step, next.size(), before - context_.budget.left());
       if (leaked.any()) leaks.add_later(leaked, leaked.has_weight() ? factors.total() : Weight());
       if (next.empty()) return next;
       factors.put(std::move(next));
@@ -192,12 +194,15 @@ Table Machine::advance(const Step& step, Table table, Leaks& leaks) {
 
 Table Machine::run_kernel(const Step& step, const Table& table, Leaks& leaks) {
   std::unique_ptr<Evaluator>& evaluator = evaluators_[step.memo];
-  if (!evaluator) evaluator = std::make_unique<Evaluator>(plan_.kernels[step.memo], story_.degree, context_);
+  const Kernel& kernel = plan_.kernels[step.memo];
+  if (!evaluator) evaluator = std::make_unique<Evaluator>(kernel, story_.degree, context_);
   const Expand expand = [&](const Word* inputs, Table& rows, Leaks& leaked) {
     evaluator->run(inputs, rows, leaked);
   };
   const bool is_shared = plan_.is_shared[step.memo];
-  Table next = push(table, step, expand, transitions_[step.memo], is_shared, story_, context_, leaks);
+  Table next =
+      push(table, step, {expand, transitions_[step.memo], is_shared, kernel.is_plain ? &kernel : nullptr},
+           story_, context_, leaks);
   if (!is_shared) {
     evaluator.reset();
     transitions_[step.memo] = Transitions();
@@ -210,7 +215,7 @@ Table Machine::run_by_inputs(const Step& step, const Table& table, Leaks& leaks)
     rows.add(run_whole(step, Table::certain(step.inputs, inputs), leaked));
     if (rows.denominator.bits() > 16) rows.cancel();
   };
-  return push(table, step, expand, transitions_[step.memo], plan_.is_shared[step.memo], story_, context_,
+  return push(table, step, {expand, transitions_[step.memo], plan_.is_shared[step.memo]}, story_, context_,
               leaks);
 }
 
@@ -238,37 +243,6 @@ Table Machine::run_if(const Step& step, const Table& table, Leaks& leaks) {
   }
   leaks.add_later(both);
   return result;
-}
-
-/// Rows join late by as much as their count is short, so that all finish together and can merge on the way.
-Table Machine::run_repeat(const Step& step, Table table, Leaks& leaks) {
-  std::map<std::int64_t, Table, std::greater<>> waiting;
-  const auto wait = [&](const Value& count, Table rows) {
-    const std::int64_t turns = count.is_small() ? count.small() : count.to_double() > 0 ? Classes::open : 0;
-    merge_into(waiting[std::max<std::int64_t>(turns, 0)], std::move(rows), context_);
-  };
-  if (const Value* const count = story_.program.constant(step.count)) {
-    wait(*count, std::move(table));
-  } else {
-    for (auto& [word, part] : split(table, step.count, false, context_))
-      wait(context_.pool.value(word), std::move(part));
-  }
-  Table running;
-  Table stopped;
-  for (auto group = waiting.begin(); group != waiting.end();) {
-    std::int64_t turns = group->first;
-    merge_into(running, std::move(group->second), context_);
-    for (turns -= ++group == waiting.end() ? 0 : group->first; turns > 0 && !running.empty(); --turns) {
-      context_.budget.spend(100);
-      running = run(step.blocks[1], std::move(running), leaks);
-      if (!step.test || running.empty()) continue;
-      std::map<Word, Table> parts = split(running, *step.test, false, context_);
-      running = std::move(parts[bool_word(true)]);
-      merge_into(stopped, std::move(parts[bool_word(false)]), context_);
-    }
-  }
-  merge_into(stopped, std::move(running), context_);
-  return stopped;
 }
 
 }  // namespace surely::exact::general

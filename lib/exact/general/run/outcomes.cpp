@@ -292,8 +292,26 @@ Outcomes outcomes_of(Distribution distribution, Arguments arguments, const Class
   }
 }
 
-Outcomes matches_of(Distribution distribution, Arguments arguments, const Value& value, Context& context) {
-  return flip_outcomes(mass_of(distribution, arguments, value, context));
+Outcomes matches_of(Distribution distribution, Arguments arguments, const Comparison& comparison,
+                    Context& context) {
+  const Builtin builtin = comparison.builtin;
+  const bool is_order = builtin == Builtin::Less || builtin == Builtin::LessEqual;
+  Outcomes outcomes;
+  if (is_order) {
+    const Integer low = arguments[0].to_integer();
+    const Integer count = arguments[1].to_integer() - low + 1;
+    const int with_value = (builtin == Builtin::LessEqual) != comparison.is_reversed ? 1 : 0;
+    const Integer below = std::clamp(comparison.value.to_integer() - low + with_value, Integer(0), count);
+    list(outcomes, Value::boolean(false), count - below);
+    list(outcomes, Value::boolean(true), below);
+    outcomes.denominator = count;
+  } else {
+    outcomes = flip_outcomes(mass_of(distribution, arguments, comparison.value, context));
+  }
+  if (is_order ? comparison.is_reversed : builtin == Builtin::NotEqual) {
+    for (auto& [value, weight] : outcomes.listed) value = Value::boolean(!truth(value));
+  }
+  return outcomes;
 }
 
 Weight mass_of(Distribution distribution, Arguments arguments, const Value& value, Context& context) {

@@ -44,8 +44,15 @@ struct Outcomes {
 Outcomes outcomes_of(Distribution distribution, std::span<const Value> arguments, const Classes& classes,
                      Context& context);
 
-/// False and True, with the chance that the draw equals `value`, a whole number.
-Outcomes matches_of(Distribution distribution, std::span<const Value> arguments, const Value& value,
+/// `draw OP value`, or the reverse, with a whole number. Only an Integer draw may be compared for order.
+struct Comparison {
+  Builtin builtin = Builtin::Equal;
+  Value value;
+  bool is_reversed = false;
+};
+
+/// False and True, with the chance that the comparison holds.
+Outcomes matches_of(Distribution distribution, std::span<const Value> arguments, const Comparison& comparison,
                     Context& context);
 
 /// The chance that the draw equals `value`, a whole number.

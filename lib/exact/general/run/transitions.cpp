@@ -2,27 +2,23 @@
 
 #include <bit>
 
+#include "exact/general/run/evaluator.hpp"
+#include "exact/general/run/lanes.hpp"
+
 namespace surely::exact::general {
 namespace {
 
-/// The work of adding one weight to a table that fits the processor's caches, and to one that does not.
-std::uint64_t merge_work(const Table& table) {
-  return (table.size() < 100'000 ? 25 : 90) + 2 * table.columns.size();
-}
+/// A large table is cut into so many lanes whatever the number of threads, which thus changes no result.
+constexpr std::size_t lanes = 16;
 
-std::uint64_t bytes_of(double rows, const Table& table) {
-  const std::size_t digits = table.denominator.bits() < 62 ? 0 : 48 + table.denominator.bits() / 8;
-  return static_cast<std::uint64_t>(
-      std::min(1e18, rows * static_cast<double>(64 + 12 * table.columns.size() + digits)));
-}
-
-/// One step of one table.
+/// One step of some rows of one table.
 class Pusher {
  public:
   Pusher(const Table& table, const Step& step, const Story& story, Context& context)
       : table_(table), step_(step), story_(story), context_(context), inputs_(table.places_of(step.inputs)) {
     Ids columns;
     columns.reserve(table.columns.size() + step.outputs.size());
+    riders_.reserve(table.columns.size());
     for (std::uint32_t place = 0; place < table.columns.size(); ++place) {
       if (contains(step.removed, table.columns[place])) continue;
       if (story[table.columns[place]].is_moment) riding_moments_.push_back(place);
@@ -34,27 +30,21 @@ class Pusher {
     key_.resize(std::max(columns.size(), inputs_.size()));
     result_ = Table(std::move(columns));
     result_.is_rounded = table.is_rounded;
+    result_.reserve(std::min<std::size_t>(2 * table.size() + 2, 1024));
   }
 
-  Table run(const Expand& expand, Transitions& known, bool is_shared, Leaks& leaks) {
-    if (known.entries.empty()) known.inputs = Keys(inputs_.size());
-    const bool remembers = is_shared || inputs_.size() < table_.columns.size();
+  Table run(const Source& source, Leaks& leaks) {
+    if (source.known.entries.empty()) source.known.inputs = Keys(inputs_.size());
+    const bool remembers = source.is_shared || inputs_.size() < table_.columns.size();
+    const std::size_t first_lane = source.kernel != nullptr ? table_.size() / lanes : 0;
     const std::uint64_t start = context_.budget.left();
-    for (std::size_t row = 0; row < table_.size(); ++row) {
-      if (row % 1024 == 1023) look_ahead(row, start - context_.budget.left());
-      gather(table_.keys[row], inputs_, key_.data());
-      const std::size_t number = known.inputs.find(key_.data());
-      if (number < known.entries.size()) {
-        const Transitions::Entry& entry = known.entries[number];
-        spread(row, entry, known.words.data() + entry.first * step_.outputs.size(),
-               known.weights.data() + entry.first);
-        continue;
-      }
-      Transitions::Entry entry = find_anew(expand);
-      // What a call leaves out depends on how deep it is.
-      const bool is_final = !step_.has_calls || entry.leaks.lost.is_zero();
-      if (remembers && is_final) remember(entry, known);
-      spread(row, entry, found_.keys[0], found_.weights.data());
+    push_rows(0, first_lane, source.expand, source.known, remembers);
+    const std::uint64_t work = remembers ? merging_ + digits_ : start - context_.budget.left();
+    if (is_worth_lanes(work)) {
+      if (remembers) remember_all(first_lane, source);
+      push_in_lanes(source);
+    } else {
+      push_rows(first_lane, table_.size(), source.expand, source.known, remembers);
     }
     leaks.add_later(leaks_, leaks_.has_weight() ? Weight(1) / table_.denominator : Weight());
     result_.divide(table_.denominator);
@@ -64,6 +54,86 @@ class Pusher {
 
  private:
   static constexpr std::size_t most_remembered = 3'000'000;
+
+  /// The work of adding one weight, which grows once the table no longer fits the processor's caches.
+  std::uint64_t merge_work() const {
+    const std::uint64_t work = 20 + 2 * key_.size();
+    return result_.size() < 50'000 ? work : 3 * work + (step_.removed.empty() ? 0 : 60);
+  }
+
+  void push_rows(std::size_t first, std::size_t end, const Expand& expand, Transitions& known,
+                 bool remembers) {
+    const std::uint64_t start = context_.budget.left();
+    const std::uint64_t digits = context_.digit_work();
+    const std::uint64_t merged = merging_;
+    std::uint64_t next_look = 2'000'000;
+    for (std::size_t row = first; row < end; ++row) {
+      if (const std::uint64_t spent = start - context_.budget.left(); spent > next_look) {
+        next_look = spent + 2'000'000;
+        look_ahead(row - first, (is_lane_ ? end : table_.size()) - row,
+                   remembers ? merging_ - merged : spent);
+      }
+      gather(table_.keys[row], inputs_, key_.data());
+      const std::size_t number = known.inputs.find(key_.data());
+      if (number < known.entries.size()) {
+        const Transitions::Entry& entry = known.entries[number];
+        spread(row, entry, known.words.data() + entry.first * step_.outputs.size(),
+               known.weights.data() + entry.first);
+        continue;
+      }
+      const Transitions::Entry entry = find_anew(expand);
+      if (remembers) remember(entry, known);
+      spread(row, entry, found_.keys[0], found_.weights.data());
+    }
+    digits_ = context_.digit_work() - digits;
+  }
+
+  /// Judges by the first lane. The lanes' tables must be merged afterward, which should be a small part.
+  bool is_worth_lanes(std::uint64_t work) const {
+    const auto is_formula = [](const Weight& weight) { return weight.is_formula(); };
+    return work > 200'000 && work > 6 * result_.size() * (40 + merge_work()) &&
+           context_.affords(static_cast<double>(lanes * digits_)) != context_.rounds() &&
+           std::none_of(table_.weights.begin(), table_.weights.end(), is_formula);
+  }
+
+  void remember_all(std::size_t first, const Source& source) {
+    for (std::size_t row = first; row < table_.size() && !is_full(source.known); ++row) {
+      gather(table_.keys[row], inputs_, key_.data());
+      if (source.known.inputs.find(key_.data()) == source.known.entries.size())
+        remember(find_anew(source.expand), source.known);
+    }
+  }
+
+  /// Does all the lanes but the first.
+  void push_in_lanes(const Source& source) {
+    struct Lane {
+      Table rows;
+      Leaks leaks;
+      std::uint64_t work = 0;
+      std::uint64_t digits = 0;
+    };
+    std::vector<Lane> done(lanes - 1);
+    context_.pool.is_shared = true;
+    for_each_lane(done.size(), context_.threads, [&](std::size_t number) {
+      Budget budget = context_.budget.detached_share(2.0 / lanes);
+      const std::uint64_t start = budget.left();
+      Context context(budget, context_);
+      Evaluator evaluator(*source.kernel, story_.degree, context);
+      Pusher lane(table_, step_, story_, context);
+      lane.is_lane_ = true;
+      lane.push_rows(table_.size() * (number + 1) / lanes, table_.size() * (number + 2) / lanes,
+                     std::bind_front(&Evaluator::run, &evaluator), source.known, false);
+      done[number] = {std::move(lane.result_), std::move(lane.leaks_), start - budget.left(),
+                      context.digit_work()};
+    });
+    context_.pool.is_shared = false;
+    for (Lane& lane : done) {
+      context_.budget.spend(lane.work - lane.digits);
+      context_.spend_on_digits(lane.digits);
+      merge_into(result_, std::move(lane.rows), context_);
+      leaks_.add(lane.leaks);
+    }
+  }
 
   Transitions::Entry find_anew(const Expand& expand) {
     if (found_.columns.size() != step_.outputs.size()) found_ = Table(step_.outputs);
@@ -76,8 +146,12 @@ class Pusher {
     return entry;
   }
 
+  static bool is_full(const Transitions& known) {
+    return known.weights.size() + 4 * known.entries.size() > most_remembered;
+  }
+
   void remember(Transitions::Entry entry, Transitions& known) const {
-    if (known.weights.size() + 4 * known.entries.size() > most_remembered) return;
+    if (entry.leaks.is_provisional || is_full(known)) return;
     if (known.inputs.add(key_.data()) < known.entries.size()) return;
     entry.first = known.weights.size();
     known.words.insert(known.words.end(), found_.keys[0], found_.keys[found_.size()]);
@@ -88,7 +162,9 @@ class Pusher {
   void spread(std::size_t row, const Transitions::Entry& entry, const Word* words, const Weight* weights) {
     const Word* const source = table_.keys[row];
     if (entry.leaks.any()) note_leaks(row, entry.leaks);
-    context_.budget.spend(20 + entry.count * merge_work(result_));
+    const std::uint64_t work = 20 + entry.count * merge_work();
+    merging_ += work;
+    context_.budget.spend(work);
     if (entry.count == 0) return;
     if (context_.rounds() || weights[0].is_rounded()) result_.round();
     const Weight* weight = &table_.weights[row];
@@ -99,7 +175,7 @@ class Pusher {
     if (const std::size_t length = weight->length(); length + entry.length > 0 && !result_.is_rounded) {
       const bool are_whole = weight->whole() != nullptr && weights[0].whole() != nullptr;
       context_.spend_on_digits(entry.count *
-                               (are_whole ? (length + 1) * (entry.length + 1) : length + entry.length));
+                               (are_whole ? 10 + (length + 1) * (entry.length + 1) : length + entry.length));
     }
     gather(source, riders_, key_.data());
     const int room = story_.degree - degree_of(source, riding_moments_);
@@ -107,7 +183,12 @@ class Pusher {
     for (std::size_t i = 0; i < entry.count; ++i, words += width) {
       if (degree_of(words, made_moments_) > room) continue;
       for (std::size_t k = 0; k < width; ++k) key_[riders_.size() + k] = words[k];
-      result_[key_.data()].add_product(*weight, weights[i]);
+      // Rows can only meet if a column goes.
+      if (step_.removed.empty()) {
+        result_.add_new(key_.data(), *weight * weights[i]);
+      } else {
+        result_[key_.data()].add_product(*weight, weights[i]);
+      }
     }
   }
 
@@ -130,14 +211,13 @@ class Pusher {
   }
 
   /// Gives up now if the rows so far show that the rest cannot be afforded.
-  void look_ahead(std::size_t done, std::uint64_t spent) const {
+  void look_ahead(std::size_t done, std::size_t to_do, std::uint64_t spent) const {
     context_.budget.require_memory(context_.pool.bytes() +
                                    bytes_of(static_cast<double>(table_.size()), table_) +
                                    bytes_of(static_cast<double>(result_.size()), result_));
-    if (done < table_.size() / 16) return;
-    const double rest =
-        static_cast<double>(spent) * static_cast<double>(table_.size() - done) / static_cast<double>(done);
-    if (rest > 4 * static_cast<double>(context_.budget.left())) context_.spend(rest);
+    const double rest = static_cast<double>(spent) * static_cast<double>(to_do) / static_cast<double>(done);
+    const bool is_telling = spent > 20'000'000 && done >= 4;
+    if (is_telling && rest > 2 * static_cast<double>(context_.budget.left())) context_.spend(rest);
   }
 
   /// Cancels whenever the denominator has doubled in length, and rounds once it is too long.
@@ -157,6 +237,11 @@ class Pusher {
   Table result_;
   /// Over the table's denominator.
   Leaks leaks_;
+  /// The work so far that remembering transitions cannot save.
+  std::uint64_t merging_ = 0;
+  /// The work that long numbers added to the last rows pushed.
+  std::uint64_t digits_ = 0;
+  bool is_lane_ = false;
   Weight scaled_;
   Integer last_divisor_;
   Weight last_factor_;
@@ -164,53 +249,10 @@ class Pusher {
 
 }  // namespace
 
-Places moments_among(const Ids& columns, const Story& story) {
-  Places places;
-  for (std::uint32_t place = 0; place < columns.size(); ++place) {
-    if (story[columns[place]].is_moment) places.push_back(place);
-  }
-  return places;
-}
-
-Table push(const Table& table, const Step& step, const Expand& expand, Transitions& known, bool is_shared,
-           const Story& story, Context& context, Leaks& leaks) {
+Table push(const Table& table, const Step& step, const Source& source, const Story& story, Context& context,
+           Leaks& leaks) {
   context.budget.spend(400);
-  return Pusher(table, step, story, context).run(expand, known, is_shared, leaks);
-}
-
-Table product(const Table& a, const Table& b, const Story& story, Context& context) {
-  Ids columns = a.columns;
-  columns.insert(columns.end(), b.columns.begin(), b.columns.end());
-  Table joint(std::move(columns));
-  joint.denominator = a.denominator * b.denominator;
-  const double rows = static_cast<double>(a.size()) * static_cast<double>(b.size());
-  context.budget.require_memory(bytes_of(rows, joint));
-  context.spend(200 + rows * static_cast<double>(rows < 1e5 ? 50 : 120));
-  const Places moments = moments_among(joint.columns, story);
-  std::vector<Word> key(joint.columns.size());
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    std::copy_n(a.keys[i], a.columns.size(), key.begin());
-    if (!b.empty()) {
-      const std::size_t longer = std::max(a.weights[i].length(), b.weights[0].length());
-      const std::size_t shorter = std::min(a.weights[i].length(), b.weights[0].length());
-      context.spend_on_digits(b.size() * longer * (1 + std::min<std::size_t>(shorter, 30)));
-    }
-    for (std::size_t j = 0; j < b.size(); ++j) {
-      std::copy_n(b.keys[j], b.columns.size(), key.begin() + static_cast<std::ptrdiff_t>(a.columns.size()));
-      if (degree_of(key.data(), moments) <= story.degree) joint[key.data()] = a.weights[i] * b.weights[j];
-    }
-  }
-  if (a.is_rounded || b.is_rounded) joint.round();
-  return joint;
-}
-
-Weight total_of(const Table& table, const Story& story) {
-  const Places moments = moments_among(table.columns, story);
-  Weight total;
-  for (std::size_t row = 0; row < table.size(); ++row) {
-    if (degree_of(table.keys[row], moments) == 0) total += table.weights[row];
-  }
-  return total / table.denominator;
+  return Pusher(table, step, story, context).run(source, leaks);
 }
 
 }  // namespace surely::exact::general

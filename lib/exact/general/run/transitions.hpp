@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "exact/general/plan/plan.hpp"
-#include "exact/general/run/context.hpp"
+#include "exact/general/run/rows.hpp"
 
 namespace surely::exact::general {
 
@@ -28,24 +28,18 @@ struct Transitions {
   std::vector<Weight> weights;
 };
 
-/// Which of a table's columns are moments.
-Places moments_among(const Ids& columns, const Story& story);
+/// How to find a step's transitions.
+struct Source {
+  Expand expand;
+  Transitions& known;
+  /// Whether they may be needed again after this table.
+  bool is_shared = false;
+  /// The step's code, if several threads may each run it for themselves.
+  const Kernel* kernel = nullptr;
+};
 
-/// The sum of the powers at `moments` in a row.
-inline int degree_of(const Word* row, const Places& moments) {
-  Word sum = 0;
-  for (const std::uint32_t place : moments) sum += row[place];
-  return static_cast<int>(number_in(sum));
-}
-
-/// The table after the step. `known` is used and added to if rows may share inputs, or if `is_shared`.
-Table push(const Table& table, const Step& step, const Expand& expand, Transitions& known, bool is_shared,
-           const Story& story, Context& context, Leaks& leaks);
-
-/// The joint table of two independent ones.
-Table product(const Table& a, const Table& b, const Story& story, Context& context);
-
-/// The chance of all its rows together.
-Weight total_of(const Table& table, const Story& story);
+/// The table after the step.
+Table push(const Table& table, const Step& step, const Source& source, const Story& story, Context& context,
+           Leaks& leaks);
 
 }  // namespace surely::exact::general

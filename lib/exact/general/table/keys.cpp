@@ -1,6 +1,7 @@
 #include "exact/general/table/keys.hpp"
 
 #include <array>
+#include <bit>
 
 namespace surely::exact::general {
 
@@ -11,11 +12,28 @@ void Keys::clear() {
 }
 
 void Keys::grow() {
-  slots_.assign(std::max<std::size_t>(64, slots_.size() * (size_ < 100'000 ? 4 : 2)), 0);
-  for (std::size_t row = 0; row < size_; ++row) slots_[slot_of((*this)[row])] = row + 1;
+  const std::size_t count = std::bit_ceil(std::max<std::size_t>(32, size_ * (size_ < 50'000 ? 6 : 3)));
+  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(count));
+  const auto put = [&](const Slot& entry) {
+    std::size_t slot = entry.hash & (count - 1);
+    while (slots_[slot].row != 0) slot = (slot + 1) & (count - 1);
+    slots_[slot] = entry;
+  };
+  for (std::uint32_t row = 0; old.empty() && row < size_; ++row) put({hash_of((*this)[row]), row + 1});
+  for (const Slot& entry : old) {
+    if (entry.row != 0) put(entry);
+  }
 }
 
+Value Pool::pooled(Word word) const {
+  const std::unique_lock lock = lock_if_shared();
+  return values_[number_in(word)];
+}
+
+std::size_t Pool::bytes() const { return is_shared ? 0 : bytes_; }
+
 Word Pool::pooled(const Value& value) {
+  const std::unique_lock lock = lock_if_shared();
   for (std::array<Word, 2> key{static_cast<Word>(value.hash()), 0};; ++key[1]) {
     const std::size_t number = hashes_.add(key.data());
     if (number == values_.size()) {

@@ -2,6 +2,7 @@
 /// States as flat rows of machine words, and the hash table that tells them apart.
 
 #include <algorithm>
+#include <mutex>
 
 #include "value/value.hpp"
 
@@ -33,19 +34,32 @@ class Keys {
       const std::size_t row = scan(key);
       return row < size_ ? row : append(key);
     }
-    std::uint32_t& slot = slots_[slot_of(key)];
-    if (slot == 0) slot = append(key) + 1;
-    return slot - 1;
+    const std::uint32_t hash = hash_of(key);
+    Slot& slot = slots_[slot_of(key, hash)];
+    if (slot.row == 0) slot = {hash, static_cast<std::uint32_t>(append(key) + 1)};
+    return slot.row - 1;
   }
-  /// The number of the row, or size() if there is none.
+  /// Adds a row that is known to be new, which takes no hashing until a row is looked for.
+  void add_new(const Word* key) {
+    slots_.clear();
+    append(key);
+  }
+  /// The number of the row, or size() if there is none. It is slow if the last row came from add_new().
   std::size_t find(const Word* key) const {
     if (slots_.empty()) return scan(key);
-    const std::uint32_t slot = slots_[slot_of(key)];
-    return slot == 0 ? size_ : slot - 1;
+    const Slot& slot = slots_[slot_of(key, hash_of(key))];
+    return slot.row == 0 ? size_ : slot.row - 1;
   }
+  void reserve(std::size_t rows) { words_.reserve(rows * width_); }
   void clear();
 
  private:
+  struct Slot {
+    std::uint32_t hash = 0;
+    /// One more than the number of the row, or 0 if the slot is free.
+    std::uint32_t row = 0;
+  };
+
   /// So few rows are searched one by one.
   static constexpr std::size_t scanned = 6;
 
@@ -61,12 +75,16 @@ class Keys {
     while (row < size_ && !matches(row, key)) ++row;
     return row;
   }
-  std::size_t slot_of(const Word* key) const {
+  std::uint32_t hash_of(const Word* key) const {
     std::uint64_t hash = 0;
     for (std::size_t i = 0; i < width_; ++i) hash = (hash ^ (hash >> 29) ^ key[i]) * 0x9e3779b97f4a7c15;
+    return hash >> 32;
+  }
+  std::size_t slot_of(const Word* key, std::uint32_t hash) const {
     const std::size_t mask = slots_.size() - 1;
-    std::size_t slot = (hash >> 32) & mask;
-    while (slots_[slot] != 0 && !matches(slots_[slot] - 1, key)) slot = (slot + 1) & mask;
+    std::size_t slot = hash & mask;
+    while (slots_[slot].row != 0 && (slots_[slot].hash != hash || !matches(slots_[slot].row - 1, key)))
+      slot = (slot + 1) & mask;
     return slot;
   }
   std::size_t append(const Word* key) {
@@ -78,7 +96,7 @@ class Keys {
   std::size_t width_ = 0;
   std::size_t size_ = 0;
   std::vector<Word> words_;
-  std::vector<std::uint32_t> slots_;
+  std::vector<Slot> slots_;
 };
 
 /// Turns values into words and back.
@@ -89,21 +107,29 @@ class Pool {
     return int_word(value.small()) + (value.is(Kind::Bool) ? 1 : 0);
   }
   Value value(Word word) const {
-    if ((word & 2) != 0) return values_[number_in(word)];
+    if ((word & 2) != 0) return pooled(word);
     return (word & 1) != 0 ? Value::boolean(number_in(word) != 0) : Value::integer(number_in(word));
   }
-  /// Roughly the memory that it holds.
-  std::size_t bytes() const { return bytes_; }
+  /// Roughly the memory that it holds; 0 while it is shared, when that depends on the threads.
+  std::size_t bytes() const;
+
+  /// Whether several threads are using it.
+  bool is_shared = false;
 
  private:
   static constexpr std::int64_t longest = std::int64_t{1} << 60;
 
   Word pooled(const Value& value);
+  Value pooled(Word word) const;
+  std::unique_lock<std::mutex> lock_if_shared() const {
+    return is_shared ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
+  }
 
   std::vector<Value> values_;
   /// Pairs of a hash and a count of the earlier values with that hash, in the order of `values_`.
   Keys hashes_{2};
   std::size_t bytes_ = 0;
+  mutable std::mutex mutex_;
 };
 
 /// Roughly the machine words in a value, not counting what its elements hold.

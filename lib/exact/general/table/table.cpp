@@ -100,6 +100,8 @@ void Table::clear() {
 void Leaks::add(const Leaks& other, const Weight& share) {
   if (!other.never.is_zero()) never.add_product(other.never, share);
   if (!other.lost.is_zero()) lost.add_product(other.lost, share);
+  drops |= other.drops;
+  is_provisional |= other.is_provisional;
   const auto place = [](const Cause& of) { return std::tuple(of.span.line, of.span.column); };
   if (other.cause && (!cause || place(*other.cause) > place(*cause))) cause = other.cause;
 }

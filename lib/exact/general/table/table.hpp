@@ -41,6 +41,15 @@ struct Table {
     const std::size_t row = keys.add(key);
     return row < weights.size() ? weights[row] : weights.emplace_back();
   }
+  /// Adds a state that is known to be new.
+  void add_new(const Word* key, Weight weight) {
+    keys.add_new(key);
+    weights.push_back(std::move(weight));
+  }
+  void reserve(std::size_t rows) {
+    keys.reserve(rows);
+    weights.reserve(rows);
+  }
   /// What to multiply a weight over `divisor` by before adding it here. Enlarges the denominator if need be.
   Weight factor_for(const Integer& divisor);
   /// Adds the rows of a table that has at least these columns, in any order.
@@ -69,9 +78,13 @@ struct Leaks {
   /// Of the runs that were not followed, in an endless state space.
   Weight lost;
   std::optional<Cause> cause;
+  /// Whether an observation dropped any run.
+  bool drops = false;
+  /// Whether a call gave less than its whole answer, so that the outcome holds only for now.
+  bool is_provisional = false;
 
   bool has_weight() const { return !never.is_zero() || !lost.is_zero(); }
-  bool any() const { return cause || has_weight(); }
+  bool any() const { return cause || is_provisional || has_weight(); }
   /// Adds the leaks of other runs through the same code, which have the weight `share`.
   void add(const Leaks& other, const Weight& share = 1);
   /// Adds the leaks of the code that follows.

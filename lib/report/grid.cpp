@@ -96,7 +96,7 @@ std::string to_latex(const Grid& grid) {
                         : ">{\\raggedright\\arraybackslash}p{0." +
                               std::to_string(1000 + 950 * width / total).substr(1) + "\\linewidth}";
   }
-  text += "}\n\\hline\n" + latex_row(heading_cells(grid)) + "\\hline\n\\endhead\n";
+  text += "}\n\\hline\n" + latex_row(heading_cells(grid)) + "\\hline\n";
   for (const auto& row : grid.rows) text += latex_row(row);
   return text + "\\hline\n\\end{longtable}\n";
 }

@@ -15,6 +15,8 @@ namespace {
 
 using compare::SweepResult;
 
+constexpr std::initializer_list<compare::Verdict> worst_verdicts_first = {compare::Verdict::False, compare::Verdict::Undecided, compare::Verdict::Consistent, compare::Verdict::Holds};
+
 /// A line about all the runs.
 struct Remark {
   Colour colour = Colour::Plain;
@@ -38,15 +40,21 @@ compare::RunResult fixed_part(const SweepResult& sweep, const compare::RunResult
   return fixed;
 }
 
+Cell worst_verdict(const compare::RunResult& run) {
+  for (const compare::Verdict verdict : worst_verdicts_first) {
+    const auto has_it = [&](const auto& claim) { return claim.verdict == verdict; };
+    if (std::any_of(run.claims.begin(), run.claims.end(), has_it)) return {.text = name(verdict), .colour = colour_of(verdict)};
+  }
+  return {};
+}
+
 Grid sweep_grid(const SweepResult& sweep, std::size_t index, const Style& style, Room room) {
   Grid grid{sweep.names};
   grid.headings.emplace_back("outcome");
   for (const std::string& heading : comparison_headings()) grid.headings.push_back(heading);
   grid.headings.emplace_back("claims");
   for (const compare::RunResult& run : sweep.runs) {
-    Cell verdicts;
-    for (const auto& claim : run.claims)
-      verdicts.text += (verdicts.text.empty() ? "" : ", ") + std::string(name(claim.verdict));
+    Cell verdicts = worst_verdict(run);
     std::vector<compare::QuestionResult::Row> rows(1);
     if (index < run.questions.size()) {
       const auto& question = run.questions[index];
@@ -59,7 +67,7 @@ Grid sweep_grid(const SweepResult& sweep, std::size_t index, const Style& style,
       cells.push_back({outcome});
       for (Cell& cell : comparison_cells(comparison, style, room)) cells.push_back(std::move(cell));
       if (run.error) cells[sweep.names.size() + 1] = {.text = "error", .colour = Colour::Red};
-      cells.push_back(index == 0 && run.claims.size() <= 2 ? std::exchange(verdicts, {}) : Cell{});
+      cells.push_back(index == 0 ? std::exchange(verdicts, {}) : Cell{});
     }
   }
   grid.drop_empty_columns();
@@ -104,7 +112,7 @@ Section question_section(const SweepResult& sweep, std::size_t index, const Styl
     if (name != question.name) continue;
     if (!formula.empty()) section.remarks.push_back({.text = "A guess, not a proof: ", .formula = formula});
     section.remarks.push_back(
-        {Colour::Faint, formula.empty() ? "No formula was found: " + note : "(" + note + ")"});
+        {Colour::Faint, formula.empty() ? "No guess: " + note : "(" + note + ")"});
     break;
   }
   return section;
@@ -112,7 +120,6 @@ Section question_section(const SweepResult& sweep, std::size_t index, const Styl
 
 std::vector<Section> sections_of(const SweepResult& sweep, const compare::RunResult& typical,
                                  const Style& style) {
-  using enum compare::Verdict;
   std::vector<Section> sections;
   for (std::size_t i = 0; i < typical.questions.size(); ++i)
     sections.push_back(question_section(sweep, i, style));
@@ -120,7 +127,7 @@ std::vector<Section> sections_of(const SweepResult& sweep, const compare::RunRes
     sections.push_back(
         {.title = "claim  " + typical.claims[i].text,
          .remarks = {worst_remark(sweep, &compare::RunResult::claims, i, &compare::ClaimResult::verdict,
-                                  {False, Undecided, Consistent, Holds})}});
+                                  worst_verdicts_first)}});
   }
   return sections;
 }

@@ -74,6 +74,13 @@ Reading read_forms(const exact::Answer& answer, const Style& style, Room room) {
   }
 }
 
+/// A parameter that was probably typed as 0.45 is not shown as 9/20.
+std::optional<std::string> as_typed_decimal(const Value& value) {
+  if (!value.is(Kind::Fraction) || !(value.to_rational() * 1'000'000).is_integer()) return std::nullopt;
+  const std::string text = decimal(value, 15);
+  return Rational::parse(text) == value.to_rational() ? std::optional(text) : std::nullopt;
+}
+
 std::string describe_gap(const compare::QuestionResult& question) {
   std::optional<double> widest;
   for (const auto& row : question.rows) {
@@ -153,14 +160,14 @@ std::string describe_parameters(const compare::RunResult& result) {
   std::string text;
   for (const ir::Parameter& parameter : result.parameters) {
     text += fmt::format("{}{} {} {}", text.empty() ? "" : ", ", parameter.name,
-                        parameter.is_symbol ? "checked at" : "=", shorten(repr(parameter.value), 60));
+                        parameter.is_symbol ? "checked at" : "=", shorten(as_typed_decimal(parameter.value).value_or(repr(parameter.value)), 60));
   }
   return text;
 }
 
 std::string parameter_text(const compare::RunResult& result, const std::string& name) {
   for (const ir::Parameter& parameter : result.parameters) {
-    if (parameter.name == name) return to_string(parameter.value);
+    if (parameter.name == name) return as_typed_decimal(parameter.value).value_or(to_string(parameter.value));
   }
   return "";
 }

@@ -113,6 +113,22 @@ TEST_CASE("a broken model does not hide the others") {
   CHECK(shell.run("ls -A").out == "out.xml\nset\n");
 }
 
+TEST_CASE("a sweep names the first counter-example in each format") {
+  const Shell shell;
+  const std::string command = "surely sweep -e 'param p = 0; P(flip(p))' p=0.1..0.9:0.1 --only exact --claim '< 0.45' ";
+  const auto text = shell.run(command + "--plot out.svg");
+  CHECK(text.status == 1);
+  CHECK(holds(text.out, "A guess, not a proof: p\n"));
+  CHECK(holds(text.out, "false at 5 of 9 values, first at p = 0.5"));
+  CHECK(holds(shell.read("out.svg"), "<polyline"));
+  CHECK(holds(shell.run(command + "--format csv").out, "\n<text>,0.3,question,1,P(flip(p)),,fraction,3/10,0.3,"));
+  CHECK(holds(shell.run(command + "--format latex").out, "0.3 & $\\frac{3}{10}$ & 0.3 & holds \\\\\n"));
+  const json runs = json::parse(shell.run(command + "--format json").out);
+  REQUIRE(runs.size() == 9);
+  CHECK(runs[4]["params"]["p"] == "1/2");
+  CHECK(runs[4]["questions"][0]["guess"]["formula"] == "p");
+}
+
 TEST_CASE("a timeout or Ctrl-C gives what is known") {
   const Shell shell;
   const std::string endless = "surely run -e 'P(flip())' --samples 1e17 --format json";

@@ -30,7 +30,7 @@ std::string steady_part(const std::string& line) {
   if (const auto error = std::find(words.begin(), words.end(), "±"); error != words.end()) {
     words.erase(error - 1, words.end());
   }
-  if (!words.empty() && words[0] == "sampled") words.resize(1);
+  if (!words.empty() && (words[0] == "sampled" || words[0] == "\"seconds\":")) words.resize(1);
   std::string text;
   for (const std::string& word : words) text += (word.ends_with("σ") ? "σ" : word) + ' ';
   return text;

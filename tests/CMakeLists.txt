@@ -37,3 +37,8 @@ add_test(NAME package COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DS
 add_test(NAME threads COMMAND surely_app check --threads 4 --samples 200000 monty-hall craps birthday boy-or-girl)
 add_test(NAME threads_in_one_run COMMAND surely_app run max-of-rolls --threads 4 --samples 500000)
 set_tests_properties(threads threads_in_one_run PROPERTIES LABELS threads)
+
+# Built only by ./dev fuzz, with Clang.
+add_executable(fuzz_lowering EXCLUDE_FROM_ALL fuzz/lowering.cpp)
+target_link_libraries(fuzz_lowering PRIVATE surely_lower ${SURELY_LIBFUZZER})
+surely_compile_options(fuzz_lowering)

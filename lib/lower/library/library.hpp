@@ -29,8 +29,8 @@ void define_built_ins(Interpreter& self);
 Value call_native(Interpreter& self, const Native& native, Arguments arguments);
 Value call_method(Interpreter& self, const Value& receiver, const std::string& name, Arguments arguments);
 
-inline Value given_or(const Value& argument, Value fallback) {
-  return is_absent(argument) ? std::move(fallback) : argument;
+inline Value given_or(const Value& argument, const Value& fallback) {
+  return is_absent(argument) ? fallback : argument;
 }
 
 /// A new list of the elements of any iterable.

@@ -74,6 +74,8 @@ Facts integers(Interval range);
 Facts element_of(const Facts& facts);
 /// The one value that fits, if that is None, a bool or an int.
 std::optional<Value> only_value(const Facts& facts);
+/// Some value that fits, if it is easy to name one.
+std::optional<Value> some_value(const Facts& facts);
 /// False only if no value that fits one is `==` to a value that fits the other.
 bool may_equal(const Facts& a, const Facts& b);
 
@@ -101,13 +103,17 @@ Inference infer(Distribution distribution, std::span<const Facts* const> argumen
 /// So what is said of an instruction holds where it stands, and may not hold if it is moved up.
 class Analysis {
  public:
-  explicit Analysis(const Program& program);
+  /// Without `in_order`, only the Ifs around an instruction narrow its facts, and not the effects above it.
+  explicit Analysis(const Program& program, bool in_order = true);
 
   const Facts& operator[](Id id) const { return facts_[index(id)]; }
   /// Whether the Apply or Draw that defines `id` might raise an error where it stands.
   bool may_fail(Id id) const { return may_fail_[index(id)]; }
   /// Whether a Loop is known to end with probability 1, if the loops inside it do.
   bool ends(const Instruction& loop) const { return ends_[index(loop.blocks[0].parameters[0])]; }
+
+  /// For a pass that adds or moves an instruction. It may move all the facts.
+  void record(Id id, Inference inference);
 
  private:
   friend class Analyser;

@@ -154,7 +154,8 @@ class Weigher {
 
   bool can_fix(const Instruction& definition, Id x, Id value) const {
     const Facts& drawn = (*analysis_)[x];
-    const Facts& given = (*analysis_)[value];
+    const Facts given =
+        program_.constant(value) != nullptr ? facts_of(*program_.constant(value)) : (*analysis_)[value];
     if (definition.op != Op::If &&
         (definition.op != Op::Draw || is_continuous(definition.distribution) != continuous_))
       return false;

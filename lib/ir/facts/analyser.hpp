@@ -10,7 +10,7 @@ namespace surely::ir {
 
 class Analyser {
  public:
-  Analyser(const Program& program, Analysis& analysis);
+  Analyser(const Program& program, Analysis& analysis, bool in_order);
   void analyse();
 
  private:
@@ -26,6 +26,12 @@ class Analyser {
     Interval Facts::*measure;
     std::unordered_map<Id, Drift> known;
   };
+  /// A bound on a loop's variable, which is never far off or never gets further.
+  struct Goal {
+    std::size_t place;
+    Interval Facts::*measure;
+    bool upward;
+  };
   /// A Recursion that is being analysed.
   struct Frame {
     std::uint32_t function = 0;
@@ -40,12 +46,15 @@ class Analyser {
   /// False if no run gets past.
   bool run(const Block& block);
   void run_operation(const Instruction& instruction);
+  Facts run_select(const Instruction& select);
+  bool is_index_of(Id position, Id sequence);
   void run_if(const Instruction& branch);
   void run_call(const Instruction& call);
 
   // narrowing.cpp
   void assume(Id condition, bool holds);
   void restore(std::size_t trail_size);
+  Facts recomputed(Id id, int depth);
   bool refine(Id id, const Facts& bound);
   void narrow(Id id, const Facts& bound);
   void narrow_range(Id id, Interval range);
@@ -73,6 +82,7 @@ class Analyser {
   Drift find_drift(const Instruction& definition, Id id, DriftSearch& search);
   Facts bound_by_count(const Instruction& loop, std::size_t place, Facts carried);
   void prove_endings(const Block& block);
+  std::vector<Goal> goals_of(const Block& body);
   bool ends_with_luck(const Instruction& loop);
   Facts lucky_outcome(const Instruction& draw, const Facts& any);
 
@@ -80,6 +90,9 @@ class Analyser {
   Analysis& analysis_;
   std::vector<Facts>& facts_;
   std::vector<const Instruction*> definitions_;
+  /// The step and the count of each Loop that is being analysed.
+  std::vector<std::pair<Id, Id>> steps_;
+  bool in_order_;
   std::vector<std::pair<Id, Facts>> trail_;
   std::vector<const Facts*> operands_;
   std::vector<Frame> frames_;

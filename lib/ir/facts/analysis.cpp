@@ -6,16 +6,27 @@
 
 namespace surely::ir {
 
-Analysis::Analysis(const Program& program)
+Analysis::Analysis(const Program& program, bool in_order)
     : facts_(program.size()), may_fail_(program.size()), ends_(program.size()) {
-  Analyser(program, *this).analyse();
+  Analyser(program, *this, in_order).analyse();
 }
 
-Analyser::Analyser(const Program& program, Analysis& analysis)
+void Analysis::record(Id id, Inference inference) {
+  if (index(id) >= facts_.size()) {
+    facts_.resize(index(id) + 1);
+    may_fail_.resize(facts_.size());
+    ends_.resize(facts_.size());
+  }
+  facts_[index(id)] = std::move(inference.result);
+  may_fail_[index(id)] = inference.may_fail;
+}
+
+Analyser::Analyser(const Program& program, Analysis& analysis, bool in_order)
     : program_(program),
       analysis_(analysis),
       facts_(analysis.facts_),
       definitions_(program.size()),
+      in_order_(in_order),
       patience_(100'000 + 20 * program.size()) {}
 
 void Analyser::analyse() {
@@ -54,7 +65,9 @@ bool Analyser::run(const Block& block) {
     switch (instruction.op) {
       case Op::Apply:
       case Op::Draw: run_operation(instruction); break;
-      case Op::Observe: assume(instruction.operands[0], true); break;
+      case Op::Observe:
+        if (in_order_) assume(instruction.operands[0], true);
+        break;
       case Op::Weigh: break;
       case Op::Fail: gets_past = false; break;
       case Op::If: run_if(instruction); break;
@@ -74,26 +87,65 @@ void Analyser::run_operation(const Instruction& instruction) {
   const bool is_draw = instruction.op == Op::Draw;
   Inference inference =
       is_draw ? infer(instruction.distribution, operands_) : infer(instruction.builtin, operands_);
+  if (instruction.is(Builtin::Select)) inference.result = run_select(instruction);
+  if (instruction.is(Builtin::Item) && inference.may_fail) {
+    inference.may_fail = !is_index_of(instruction.operands[1], instruction.operands[0]);
+  }
   const Id result = instruction.results[0];
   facts(result) =
       is_draw && luck_ ? lucky_outcome(instruction, inference.result) : std::move(inference.result);
   analysis_.may_fail_[index(result)] = inference.may_fail;
 }
 
+Facts Analyser::run_select(const Instruction& select) {
+  Facts result;
+  for (const bool holds : {true, false}) {
+    if (!facts(select.operands[0]).range.has(holds ? 1 : 0)) continue;
+    const Id chosen = select.operands[holds ? 1 : 2];
+    const std::size_t trail_size = trail_.size();
+    if (program_.constant(chosen) == nullptr) assume(select.operands[0], holds);
+    result = join(result, recomputed(chosen, trail_.size() > trail_size + 1 ? 2 : 0));
+    restore(trail_size);
+  }
+  return result;
+}
+
+// Knows the two ways that lowering indexes a sequence of random length: in a loop over it, and by a draw.
+bool Analyser::is_index_of(Id position, Id sequence) {
+  if (!facts(sequence).is(sequence_kinds) || facts(position).range.low < 0) return false;
+  const auto is_length = [&](Id id) {
+    const Instruction* length = definitions_[index(id)];
+    return length != nullptr && length->is(Builtin::Length) && length->operands[0] == sequence;
+  };
+  for (const auto& [step, count] : steps_) {
+    if (step == position) return is_length(count);
+  }
+  const Instruction* draw = definitions_[index(position)];
+  if (draw == nullptr || !draw->is(Distribution::Integer)) return false;
+  const Instruction* last = definitions_[index(draw->operands[1])];
+  if (last == nullptr || last->operands.size() != 2 || !is_length(last->operands[0])) return false;
+  const Interval offset = facts(last->operands[1]).range;
+  return (last->is(Builtin::Subtract) && offset.low >= 1) || (last->is(Builtin::Add) && offset.high <= -1);
+}
+
 // An arm that is never taken is analysed too, so that its variables have facts.
 void Analyser::run_if(const Instruction& branch) {
   const Interval condition = facts(branch.operands[0]).range;
   Row results(branch.results.size());
+  std::optional<bool> fails_if;
   for (const bool holds : {true, false}) {
     const Block& arm = branch.blocks[holds ? 0 : 1];
     const std::size_t trail_size = trail_.size();
     assume(branch.operands[0], holds);
-    if (run(arm) && condition.has(holds ? 1 : 0)) {
+    if (!run(arm)) {
+      fails_if = holds;
+    } else if (condition.has(holds ? 1 : 0)) {
       for (std::size_t i = 0; i < results.size(); ++i) results[i] = join(results[i], facts(arm.yields[i]));
     }
     restore(trail_size);
   }
   define(branch.results, results);
+  if (fails_if && in_order_) assume(branch.operands[0], !*fails_if);
 }
 
 void Analyser::run_call(const Instruction& call) {

@@ -57,7 +57,8 @@ Facts floor_quotient(const Facts& a, const Facts& b) {
   const Interval range = quotient_range(a, b);
   const Interval floors{std::floor(range.low), std::floor(range.high)};
   if (!(a.kinds | b.kinds).has(Kind::Real)) return rounded_from(a.symbolic || b.symbolic, floors);
-  return rounded_from(a.symbolic || b.symbolic || b.infinite, floors + Interval{-1, 0});
+  Facts result = field_result(a, b, a.symbolic || b.symbolic ? Interval{} : floors + Interval{-1, 1}, 1);
+  return restricted(result, result.kinds.without({Kind::Formula}));
 }
 
 Facts remainder_of(const Facts& a, const Facts& b) {

@@ -2,7 +2,8 @@
 ///
 /// An accumulator of a counted loop is within count times step of its start. An unbounded loop ends with
 /// probability 1 if some outcome of its draws, whose chance has a lower bound, either stops it or moves a
-/// bounded variable a fixed step in one direction: a long enough run of such luck is sure to come.
+/// variable a fixed step toward a bound that it cannot get ever further from: enough such luck is sure to
+/// come.
 
 #include <algorithm>
 #include <cmath>
@@ -126,6 +127,23 @@ void Analyser::prove_endings(const Block& block) {
   }
 }
 
+std::vector<Analyser::Goal> Analyser::goals_of(const Block& body) {
+  std::vector<Goal> goals;
+  for (std::size_t place = 1; place < body.yields.size(); ++place) {
+    for (const auto measure : {&Facts::range, &Facts::length}) {
+      const Facts& carried = facts(body.parameters[place]);
+      if (!has_measure(carried, measure)) continue;
+      const Interval range = carried.*measure;
+      const Drift drift = drift_of(body.yields[place], body.parameters[place], measure);
+      if (range.high < infinity && (range.is_bounded() || (drift.reset.empty() && drift.step.low >= 0)))
+        goals.push_back({place, measure, true});
+      if (range.low > -infinity && (range.is_bounded() || (drift.reset.empty() && drift.step.high <= 0)))
+        goals.push_back({place, measure, false});
+    }
+  }
+  return goals;
+}
+
 bool Analyser::ends_with_luck(const Instruction& loop) {
   const Block& body = loop.blocks[0];
   if (is_hasty()) return false;
@@ -139,22 +157,17 @@ bool Analyser::ends_with_luck(const Instruction& loop) {
     save(instruction.results);
     for (const Block& inner : instruction.blocks) save(inner.parameters);
   });
-  const auto advances = [&](std::size_t place, Interval Facts::*measure) {
-    const Facts& carried = facts(body.parameters[place]);
-    if (!has_measure(carried, measure)) return false;
-    const Drift drift = drift_of(body.yields[place], body.parameters[place], measure);
-    return drift.reset.empty() && ((drift.step.low > 0 && (carried.*measure).high < infinity) ||
-                                   (drift.step.high < 0 && (carried.*measure).low > -infinity));
+  const std::vector<Goal> goals = goals_of(body);
+  const auto advances = [&](const Goal& goal) {
+    const Drift drift = drift_of(body.yields[goal.place], body.parameters[goal.place], goal.measure);
+    return drift.reset.empty() && (goal.upward ? drift.step.low > 0 : drift.step.high < 0);
   };
   bool ends = false;
   for (std::uint32_t attempt = 0; attempt < 10 && !ends && !calls; ++attempt) {
     luck_ = attempt * (attempt < 2 ? 1U : 2654435761U);
     run(body);
     restore(0);
-    ends = !facts(body.yields[0]).range.has(1);
-    for (std::size_t place = 1; place < body.yields.size() && !ends; ++place) {
-      ends = advances(place, &Facts::range) || advances(place, &Facts::length);
-    }
+    ends = !facts(body.yields[0]).range.has(1) || std::any_of(goals.begin(), goals.end(), advances);
   }
   luck_.reset();
   for (auto& [id, before, may_fail] : saved) {

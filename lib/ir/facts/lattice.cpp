@@ -258,6 +258,18 @@ std::optional<Value> only_value(const Facts& facts) {
   return {};
 }
 
+std::optional<Value> some_value(const Facts& facts) {
+  if (!facts.kinds.meets(number_kinds)) return {};
+  const double nearest = std::clamp(0., facts.range.low, facts.range.high);
+  if (facts.kinds.meets(whole_kinds)) {
+    const double whole = nearest > 0 ? std::ceil(nearest) : std::floor(nearest);
+    if (!facts.range.has(whole) || std::abs(whole) >= exact_limit) return {};
+    return facts.kinds.has(Kind::Int) ? Value::integer(static_cast<std::int64_t>(whole))
+                                      : Value::boolean(whole != 0);
+  }
+  return facts.kinds.has(Kind::Real) ? std::optional(Value::real(nearest)) : std::nullopt;
+}
+
 bool may_equal(const Facts& a, const Facts& b) {
   const auto both = [&](Kinds kinds) { return a.kinds.meets(kinds) && b.kinds.meets(kinds); };
   if (both({Kind::None}) || both(mapping_kinds)) return true;

@@ -99,7 +99,8 @@ Analyser::Pass Analyser::run_pass(const Instruction& loop, const Row& carried) {
     if (!facts(body.yields[0]).range.has(goes_on ? 1 : 0)) return Row(carried.size());
     const std::size_t before = trail_.size();
     assume(body.yields[0], goes_on);
-    Row row = row_of(yields);
+    Row row;
+    for (const Id id : yields) row.push_back(recomputed(id, trail_.size() > before ? 2 : 0));
     restore(before);
     return row;
   };
@@ -121,6 +122,7 @@ void Analyser::run_loop(const Instruction& loop) {
   if (loop.op == Op::Loop) {
     if (!facts(loop.operands[0]).kinds.has(Kind::None)) count = facts(loop.operands[0]).range;
     facts(body.parameters[0]) = integers({0, std::max(count.high - 1, 0.)});
+    steps_.emplace_back(body.parameters[0], loop.operands[0]);
   }
   const Row initial = row_of(std::span(loop.operands).subspan(first_carried(loop)));
   Row carried = initial;
@@ -143,6 +145,7 @@ void Analyser::run_loop(const Instruction& loop) {
   for (std::size_t i = 0; count.low < 1 && i < carried.size(); ++i)
     pass.last[i] = join(pass.last[i], initial[i]);
   define(loop.results, pass.last);
+  if (loop.op == Op::Loop) steps_.pop_back();
   luck_ = luck;
 }
 

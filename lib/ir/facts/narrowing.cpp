@@ -41,6 +41,19 @@ void Analyser::restore(std::size_t trail_size) {
     facts(trail_.back().first) = std::move(trail_.back().second);
 }
 
+Facts Analyser::recomputed(Id id, int depth) {
+  const Instruction* definition = definitions_[index(id)];
+  if (depth == 0 || definition == nullptr || definition->op != Op::Apply || definition->operands.size() > 3)
+    return facts(id);
+  Facts operands[3];
+  const Facts* const pointers[] = {&operands[0], &operands[1], &operands[2]};
+  for (std::size_t i = 0; i < definition->operands.size(); ++i)
+    operands[i] = recomputed(definition->operands[i], depth - 1);
+  Facts narrower =
+      meet(facts(id), infer(definition->builtin, {pointers, definition->operands.size()}).result);
+  return narrower.kinds.empty() ? facts(id) : narrower;
+}
+
 // A bound that leaves nothing is ignored: code that no run reaches keeps facts that an engine can use.
 bool Analyser::refine(Id id, const Facts& bound) {
   if (program_.constant(id) != nullptr || covers(bound, facts(id))) return false;

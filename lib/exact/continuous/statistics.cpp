@@ -101,21 +101,30 @@ Answer Population::covariance() {
   const bool is_variance =
       std::all_of(rows_.begin(), rows_.end(), [](auto& row) { return row.values[0] == row.values[1]; });
   Expression means[2];
-  Expression centres[2];
   for (std::size_t i = 0; i < 2; ++i) {
     const Moment mean =
         i == 1 && is_variance ? Moment{means[0]} : moment([&](auto& row) { return number_at(row, i); });
     if (!mean.is_finite()) return Answer::undefined("the mean that it is measured from is not finite");
     means[i] = mean.value;
-    if (is_proven(mean.value)) continue;
-    // Digits would be lost in E[xy] - E[x] E[y] if the spread is small beside the means.
-    const Estimate near = Estimate::of(to_ball(mean.value)).at_scale(0);
-    if (near.is_finite()) centres[i] = Formula(Rational::from_double(near.value));
   }
-  Moment product = moment(
-      [&](const Row& row) { return (number_at(row, 0) - centres[0]) * (number_at(row, 1) - centres[1]); });
-  product.value = product.value - (means[0] - centres[0]) * (means[1] - centres[1]);
-  return product.answer();
+  const auto about = [&](const Expression& x, const Expression& y) {
+    Moment product =
+        moment([&](const Row& row) { return (number_at(row, 0) - x) * (number_at(row, 1) - y); });
+    product.value = product.value - (means[0] - x) * (means[1] - y);
+    return product;
+  };
+  const Moment plain = about(0, 0);
+  if (!plain.is_finite() || relative_error(plain.value) < 1e-12) return plain.answer();
+  // E[xy] - E[x] E[y] loses digits when the spread is small beside the means.
+  const auto near = [](const Expression& mean) {
+    return Formula(Rational::from_double(std::clamp(to_ball(mean).to_double(), -1e300, 1e300)));
+  };
+  try {
+    const Workspace::Ration ration(0.7);
+    return about(near(means[0]), near(means[1])).answer();
+  } catch (const GaveUp&) {
+    return plain.answer();
+  }
 }
 
 }  // namespace surely::exact::continuous

@@ -20,7 +20,6 @@ namespace {
 using ir::Statistic;
 
 constexpr double first_cutoff = 1e-13;
-constexpr double second_cutoff = 1e-18;
 
 bool is_number(const Answer& answer) { return answer.kind <= Answer::Kind::Bounds; }
 
@@ -68,6 +67,7 @@ class Attempt {
     return solution;
   }
 
+  double least_share() const { return truncation_.least_share(); }
   bool was_cut() const { return truncation_.lost().has_value(); }
   /// Whether the answers already allow for all that was cut.
   bool bounds_hold() const {
@@ -245,8 +245,10 @@ Solution solve_with_cutoffs(const ir::Query& query, const Options& options, bool
   Attempt first(query, options, integrator, first_cutoff, moments_only);
   const Solution coarse = first.run();
   if (first.bounds_hold() && (!first.was_cut() || coarse.answer.kind != Answer::Kind::Bounds)) return coarse;
-  Attempt second(query, options, integrator,
-                 first.bounds_hold() ? first_cutoff * second_cutoff : second_cutoff, moments_only);
+  // The second run must go further wherever the first was cut.
+  const double cutoff =
+      std::clamp(first.least_share(), 1e-200, first_cutoff) * (first.bounds_hold() ? 1e-18 : 1e-4);
+  Attempt second(query, options, integrator, cutoff, moments_only);
   try {
     Solution fine = second.run();
     return second.bounds_hold() ? fine : settled(coarse, std::move(fine));

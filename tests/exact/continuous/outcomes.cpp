@@ -65,6 +65,7 @@ TEST_CASE("A mean that does not exist never comes out as a number") {
       {"Var(1/uniform())", Undefined},
       {"x = normal(10, sd=1)\nE[1/atan(x) | x > 0]", None},
       {"E[1 / (uniform()^2 + uniform()^2)]", None},
+      {"n = poisson(uniform(1, 2) / 2)\nE[factorial(n) * 2^n]", None},
   };
   for (const auto& [model, kind] : problems) {
     INFO(model);

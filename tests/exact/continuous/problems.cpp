@@ -155,6 +155,7 @@ TEST_CASE("Posteriors and counts with a random rate are exact") {
       {"l = gamma(2.3, rate=1)\nobserve poisson(l) == 3\nVar(l)", "5.3/4"},
       {"l = gamma(2, rate=1)\nVar(poisson(l))", "4"},
       {"l = exponential(rate=1)\nP(poisson(l) >= 3)", "1/8"},
+      {"n = poisson(exponential(rate=9))\nE[n | n >= 40]", "40 + 1/9"},
       {"t = beta(1/2, 1/2)\nobserve binomial(10, t) == 3\nE[t]", "3.5/11"},
       {"t = uniform(0, 10)\nfor v in [1, 3.5, 2]: observe uniform(0, t) == v\nE[t]",
        "(1/3.5 - 1/10)/((1/3.5^2 - 1/100)/2)"},

@@ -102,6 +102,13 @@ Ball to_ball(const Expression& constant) {
 
 bool is_proven(const Expression& constant) { return !any_factor(constant, is_inexact); }
 
+double relative_error(const Expression& constant) {
+  if (is_proven(constant)) return 0;
+  const Estimate estimate = Estimate::of(to_ball(constant));
+  const bool is_about_zero = std::abs(estimate.value) <= estimate.error && estimate.at_scale(0).error < 1e-12;
+  return is_about_zero ? 0 : estimate.error / std::abs(estimate.value);
+}
+
 int sign_of_constant(const Expression& constant) {
   if (const auto formula = to_formula(constant)) return formula->sign();
   if (has_symbols(constant)) throw CannotKeepSymbol{};

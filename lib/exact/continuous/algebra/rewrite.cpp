@@ -93,6 +93,7 @@ Expression slope_of_atom(const Atom& atom, std::size_t variable) {
 
 double count_terms(const Expression& expression, const std::function<bool(const Atom&)>& wanted,
                    std::unordered_map<const Atom*, double>& known) {
+  Workspace::budget().spend(100 * expression.terms().size());
   double sum = 0;
   for (const Term& term : expression.terms()) {
     double product = 1;
@@ -101,7 +102,7 @@ double count_terms(const Expression& expression, const std::function<bool(const 
       if (!known.contains(atom))
         known.emplace(atom, wanted(*atom) ? count_terms(atom->argument, wanted, known) : 1);
       const double times = std::ceil(exponent.to_double());
-      for (int i = 1, terms = static_cast<int>(std::min(known[atom], 1e4)); i < terms; ++i)
+      for (int i = 1, terms = static_cast<int>(std::min(known[atom], 1e4)); i < terms && product < 1e9; ++i)
         product *= (times + i) / i;
     }
     sum += product;
@@ -112,6 +113,7 @@ double count_terms(const Expression& expression, const std::function<bool(const 
 void visit_factors(const Expression& expression, const std::function<void(const Factor&)>& visit,
                    std::unordered_set<const Atom*>& seen) {
   for (const Term& term : expression.terms()) {
+    Workspace::budget().spend(30 + 50 * term.factors.size());
     for (const Factor& factor : term.factors) {
       visit(factor);
       const Expression& inside = factor.atom->argument;

@@ -38,6 +38,8 @@ std::optional<Expression> integrate_wave(Term term, const Stretch& stretch) {
       !is_polynomial(term, Variables().set(x))) {
     return std::nullopt;
   }
+  if (std::any_of(term.factors.begin(), term.factors.end(), [](auto& one) { return one.power > 12; }))
+    return std::nullopt;
   Expression primitive;
   Expression wave = factor.atom->base();
   for (Expression polynomial = term; !polynomial.is_zero(); polynomial = -derivative(polynomial, x)) {
@@ -283,8 +285,9 @@ std::optional<Expression> integrate_along(const Expression& integrand, const Str
     const auto part = TermIntegral(std::move(like_terms.first), stretch).run();
     if (!part) return std::nullopt;
     const Expression scale(std::move(like_terms.second));
-    parts.push_back(part->is_affine() && scale.terms().size() == 1 ? *part * scale
-                                                                   : multiply_out(*part, scale));
+    parts.push_back(part->is_affine() && (scale.terms().size() == 1 || scale.is_affine())
+                        ? *part * scale
+                        : multiply_out(*part, scale));
   }
   return sum_of(parts);
 }

@@ -118,13 +118,6 @@ Expression with_small_tails(const Piece& piece) {
   return flipped ? *flipped : piece.weight;
 }
 
-/// Zero for what may be zero, since that has no digits to lose.
-double relative_error(const Expression& constant) {
-  const Estimate estimate = Estimate::of(to_ball(constant));
-  const bool is_about_zero = std::abs(estimate.value) <= estimate.error && estimate.at_scale(0).error < 1e-12;
-  return is_about_zero ? 0 : estimate.error / std::abs(estimate.value);
-}
-
 bool has_high_power(const Piece& piece) {
   return piece.variables().count() == 1 &&
          any_factor(piece.weight, [](auto& factor) { return factor.power > 40; });
@@ -170,9 +163,7 @@ Expression Integrator::total(std::vector<Piece> pieces, bool may_diverge) {
   Expression result = left.empty() ? 0 : left[0].weight;
   // A closed form such as (1 - exp(-x)) / x can lose digits that plain quadrature of the whole would keep.
   const auto is_small = [](const Piece& piece) { return piece.variables().count() <= 3; };
-  if (is_proven(result) || relative_error(result) < 1e-8 ||
-      !std::all_of(pieces.begin(), pieces.end(), is_small))
-    return result;
+  if (relative_error(result) < 1e-8 || !std::all_of(pieces.begin(), pieces.end(), is_small)) return result;
   try {
     const Workspace::Ration ration(0.15);
     std::vector<Expression> parts;

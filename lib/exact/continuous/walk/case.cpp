@@ -15,6 +15,8 @@ namespace {
 struct Abandon {};
 
 constexpr std::int64_t most_values = 4096;
+/// A count that is compared with a number below this is followed all the way there.
+constexpr double most_values_in_full = 250;
 
 [[noreturn]] void give_up_on_values() { throw GaveUp{"a value has too many outcomes that matter"}; }
 
@@ -37,6 +39,7 @@ bool Truncation::cut(std::span<const Row> rows, const Ball& whole) {
   const Ball left = mass(rows);
   if (!left.is_finite() || (whole * Ball(Rational::from_double(cutoff_)) - left).sign() != 1) return false;
   lose(left);
+  least_share_ = std::min(least_share_, (Ball(left.high()) / whole).to_double());
   return true;
 }
 
@@ -67,10 +70,13 @@ int Case::sign(const Expression& expression) {
     }
     if (expression.is_affine()) {
       if (const auto sign = relaxed.sign_throughout(expression)) return *sign;
-    } else if (const Interval range = relaxed.range(expression); !range.has(0) && !has_symbols(expression)) {
+    } else if (const Interval range = relaxed.range(expression);
+               !range.has(0) && !has_symbols(expression) && !relaxed.has_symbols()) {
       return range.low > 0 ? 1 : -1;
     }
-    peel(counts);
+    const auto line =
+        expression.variables().count() == 1 ? as_line(expression, members(counts)[0]) : std::nullopt;
+    peel(counts, line && to_ball(line->root()).to_double() < most_values_in_full);
   }
   std::vector<Domain> others;
   const auto sign = decide_sign(expression, row.domain, others);
@@ -160,7 +166,7 @@ void Case::split(Count count, std::int64_t value) {
   throw Abandon{};
 }
 
-void Case::peel(const Variables& among) {
+void Case::peel(const Variables& among, bool is_finite) {
   const Count* chosen = nullptr;
   for (const Count& count : row.counts) {
     if (among[count.variable] && (chosen == nullptr || count.excluded.size() < chosen->excluded.size()))
@@ -168,8 +174,9 @@ void Case::peel(const Variables& among) {
   }
   const std::int64_t value = *least_value(*chosen);
   const std::int64_t stride = std::max<std::int64_t>(std::bit_floor<std::uint64_t>(value) / 4, 8);
-  if (value >= 24 && value % stride == 0 && chosen->law != Count::Law::Binomial) try_to_cut();
-  if (value > truncation_.last_value && chosen->law != Count::Law::Binomial) {
+  is_finite = is_finite || chosen->law == Count::Law::Binomial;
+  if (value >= 24 && value % stride == 0 && !is_finite) try_to_cut();
+  if (value > truncation_.last_value && !is_finite) {
     truncation_.lose(truncation_.mass({&row, 1}));
     throw Abandon{};
   }

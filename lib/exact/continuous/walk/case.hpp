@@ -22,6 +22,8 @@ class Truncation {
   const std::optional<Rational>& lost() const { return lost_; }
   /// Whether that bound is a proof.
   bool is_proven() const { return is_proven_; }
+  /// The least share of its whole that anything had when it was cut.
+  double least_share() const { return least_share_; }
   void lose(const Ball& mass) { lost_ = lost_.value_or(0) + mass.high(); }
 
   const std::int64_t last_value;
@@ -31,6 +33,7 @@ class Truncation {
   double cutoff_;
   std::optional<Rational> lost_;
   bool is_proven_ = true;
+  double least_share_ = 1;
 };
 
 class Case {
@@ -54,7 +57,8 @@ class Case {
 
   /// Makes two rows, in one of which the count has this value, and starts again on each.
   [[noreturn]] void split(Count count, std::int64_t value);
-  [[noreturn]] void peel(const Variables& among);
+  /// Splits off the least value of one of these counts. Unless `is_finite`, there may be no end to that.
+  [[noreturn]] void peel(const Variables& among, bool is_finite = false);
   /// Abandons the row if it is negligible.
   void try_to_cut();
 

@@ -27,6 +27,17 @@ Expression factorial_moment(const Count& count, std::int64_t order) {
 
 /// The sum of n^degree times the mass of n, over the values that are not excluded.
 Expression partial_moment(const Count& count, std::int64_t degree) {
+  const auto passed = std::ssize(count.excluded);
+  if (count.law == Law::Geometric && passed > 0 && count.excluded.back() == passed) {
+    // It has no memory, and this form does not cancel.
+    const Count afresh{count.variable, count.law, count.arguments};
+    Expression shifted;
+    for (std::int64_t k = 0; k <= degree; ++k) {
+      shifted = shifted +
+                partial_moment(afresh, k) * Formula(pow(Rational(passed), degree - k) * choose(degree, k));
+    }
+    return shifted * power(1 - count.arguments[0], passed);
+  }
   std::vector<Integer> stirling{1};
   for (std::int64_t n = 1; n <= degree; ++n) {
     Workspace::budget().spend(50 * n);

@@ -149,14 +149,14 @@ std::optional<Count::Law> law_of(Distribution distribution) {
   }
 }
 
-/// Whether all the moments of a draw are finite, given that those of the row's variables are.
-bool has_light_tails(Distribution distribution, const Arguments& arguments) {
-  if (distribution == Distribution::Binomial || distribution == Distribution::Beta) return true;
-  const bool has_rate = distribution == Distribution::Geometric ||
-                        distribution == Distribution::Exponential || distribution == Distribution::Gamma;
-  if (has_rate && arguments.back().variables().any()) return false;
-  return std::all_of(arguments.begin(), arguments.end(),
-                     [](auto& one) { return is_polynomial(one, ~Variables()); });
+void note_tails(Row& row, Distribution distribution, std::span<const Expression> arguments) {
+  if (distribution == Distribution::Binomial || distribution == Distribution::Beta) return;
+  if (distribution == Distribution::Geometric || distribution == Distribution::Exponential ||
+      distribution == Distribution::Gamma) {
+    row.note_rate(arguments.back());
+    arguments = arguments.first(arguments.size() - 1);
+  }
+  for (const Expression& argument : arguments) row.has_light_tails &= is_polynomial(argument, ~Variables());
 }
 
 /// A count that can only be one value must not stay a variable: its other values would seem possible.
@@ -218,7 +218,7 @@ void draw(Case& now, Distribution distribution, std::span<const Value> arguments
   const auto law = law_of(distribution);
   if (law || is_continuous(distribution)) {
     Row& row = rows.emplace_back(std::move(now.row));
-    row.has_light_tails = row.has_light_tails && has_light_tails(distribution, given);
+    note_tails(row, distribution, given);
     row.values.push_back(
         to_value(law ? draw_count(row, *law, given) : draw_continuous(row, distribution, given)));
     return;

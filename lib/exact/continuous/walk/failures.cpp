@@ -27,7 +27,7 @@ std::vector<Piece> without_overlap(const std::vector<Piece>& pieces, const Domai
 
 Row last_try(const Tries& tries, Row row, const Expression& chance) {
   row.weight = row.weight / chance;
-  row.has_light_tails = row.has_light_tails && chance.variables().none();
+  row.note_rate(chance);
   const bool is_sure = tries.failed.empty() || chance == 1;
   const Expression failures = is_sure ? 0 : row.add_count(Count::Law::Geometric, {chance}) - 1;
   tries.leave(row, [&](const Expression& carried) -> Expression {

@@ -39,6 +39,10 @@ struct Row : Piece {
   /// Whether every polynomial in its variables is known to have a finite mean.
   bool has_light_tails = true;
 
+  /// Call it when a draw is made whose tail falls off at this rate.
+  void note_rate(const Expression& rate) {
+    has_light_tails = has_light_tails && (rate.variables().none() || domain.range(rate).low > 0);
+  }
   /// The same with another domain and weight.
   Row with(Piece piece) const { return {std::move(piece), values, counts, fresh, has_light_tails}; }
 

@@ -21,7 +21,7 @@ class Ways {
   const std::vector<Integer>& to_draw(const Integer& weight) {
     const auto [found, is_new] = ways_.try_emplace(weight, 1, Integer(1));
     for (std::int64_t drawn = 0; is_new && drawn < static_cast<std::int64_t>(most_); ++drawn) {
-      budget_.spend(100 + found->second.back().bits() / 8);
+      pay_for(found->second.back());
       found->second.push_back(found->second.back() * (from_deck_ ? weight - drawn : weight));
     }
     return found->second;
@@ -32,14 +32,21 @@ class Ways {
     const auto [found, is_new] = fillings_.try_emplace({weight, free});
     Integer placements = 1;
     for (std::int64_t count = 0; is_new && count <= free && !to_draw(weight)[count].is_zero(); ++count) {
-      budget_.spend(200 + placements.bits() / 4);
-      found->second.push_back(placements * to_draw(weight)[count]);
+      
+      pay_for(found->second.emplace_back(placements * to_draw(weight)[count]));
       placements = floor_divide(placements * (free - count), count + 1);
     }
     return found->second;
   }
 
  private:
+  void pay_for(const Integer& entry) {
+    budget_.spend(150 + entry.bits() / 4);
+    bytes_ += 32 + entry.bits() / 8;
+    budget_.require_memory(4 * bytes_);
+  }
+
+  std::uint64_t bytes_ = 0;
   std::size_t most_;
   bool from_deck_;
   Budget& budget_;

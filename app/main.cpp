@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "diagnostic/deep_stack.hpp"
+#include "processes.hpp"
 #include "report/escape.hpp"
 #include "report/layout.hpp"
 #include "terminal.hpp"
@@ -17,9 +18,10 @@ int obey(const CommandLine& line) {
   for (const auto& [name, command] : commands) {
     if (name != line.command) continue;
     Request request = make_request(line);
+    const Processes processes(request);
     int status = 0;
     on_deep_stack([&, function = command] { status = function(request); });
-    return status;
+    return processes.is_first() ? status : 0;
   }
   print(line.reply);
   return 0;

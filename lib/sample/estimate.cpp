@@ -3,6 +3,7 @@
 #include "ir/weigh.hpp"
 #include "sample/compile/compile.hpp"
 #include "sample/long_run.hpp"
+#include "sample/rare/choose.hpp"
 #include "sample/simulate.hpp"
 
 namespace surely::sample {
@@ -15,7 +16,10 @@ Estimate attempt(const ir::Query& query, const Options& options, const Caution& 
   const Plan plan = compile(query, caution);
   const Limits limits{.batch_work = options.trials ? 2e10 : 1e9, .stop = options.stop};
   if (plan.has_forever) return simulate_long_run(query, plan, options, limits);
-  return simulate(plan, run_pilot(query, plan, options, limits), options);
+  const Setup setup = run_pilot(query, plan, options, limits);
+  if (options.method != Method::Auto && setup.gauge.observes)
+    return rare::sample_posterior(query, options, setup);
+  return rare::improve(query, options, setup, simulate(plan, setup, options));
 }
 
 }  // namespace

@@ -10,6 +10,8 @@ namespace surely::sample {
 
 enum class Method : std::uint8_t { Auto, Mcmc, Variational };
 
+struct Cluster;
+
 struct Options {
   std::uint64_t seed = 1;
   /// Queries with different numbers get independent random streams.
@@ -25,6 +27,8 @@ struct Options {
   const StopFlag* stop = nullptr;
   /// Told the share of the work that is done, from any thread.
   std::function<void(double)> progress;
+  /// Other processes that share the trials of plain simulation. Only one query at a time may use it.
+  const Cluster* cluster = nullptr;
 };
 
 /// One estimated number.
@@ -67,6 +71,8 @@ struct Estimate {
   std::string method;
   /// A fit whose gap from the truth is no disagreement.
   bool approximate = false;
+  /// Made by a method that can miss a whole region, so that a gap from the truth proves nothing.
+  bool exploratory = false;
   /// The figure as it stood after growing numbers of trials.
   std::vector<Checkpoint> history;
 };

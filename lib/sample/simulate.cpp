@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sample/chunks.hpp"
+#include "sample/cluster.hpp"
 
 namespace surely::sample {
 namespace {
@@ -42,8 +42,9 @@ class Simulation {
 
   Estimate run() {
     try {
-      run_chunks(trials_ / chunk_trials_ + (trials_ % chunk_trials_ != 0 ? 1 : 0), options_.threads,
-                 [this] { return make_worker(); });
+      tally_chunks(
+          trials_ / chunk_trials_ + (trials_ % chunk_trials_ != 0 ? 1 : 0), options_,
+          [this] { return make_tallier(); }, [this](const Tally& tally) { return merge(tally); });
     } catch (const Stopped&) {
       // What has been merged is a whole number of chunks, so it favours no kind of trial.
     }
@@ -55,18 +56,18 @@ class Simulation {
   }
 
  private:
-  Worker make_worker() {
-    return [this, machine = std::make_shared<Machine>(plan_, setup_.limits)](std::uint64_t chunk) -> Merge {
-      const auto tally = std::make_shared<Tally>();
+  Tallier make_tallier() {
+    return [this, machine = std::make_shared<Machine>(plan_, setup_.limits)](std::uint64_t chunk) {
+      Tally tally;
       machine->seed({options_.seed, options_.stream, chunk});
       const std::uint64_t trials = std::min(chunk_trials_, trials_ - chunk * chunk_trials_);
-      while (tally->totals.trials < trials) {
-        machine->start(std::min<std::uint64_t>(setup_.lanes, trials - tally->totals.trials));
+      while (tally.totals.trials < trials) {
+        machine->start(std::min<std::uint64_t>(setup_.lanes, trials - tally.totals.trials));
         while (machine->advance()) {
         }
-        tally->add(setup_.gauge, *machine);
+        tally.add(setup_.gauge, *machine);
       }
-      return [this, tally] { return merge(*tally); };
+      return tally;
     };
   }
 

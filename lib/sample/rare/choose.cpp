@@ -1,0 +1,146 @@
+#include "sample/rare/choose.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ir/builder.hpp"
+#include "ir/prepare.hpp"
+#include "ir/weigh.hpp"
+#include "sample/rare/ladder.hpp"
+#include "sample/rare/mcmc.hpp"
+#include "sample/rare/resample.hpp"
+#include "sample/rare/rewrite/boost.hpp"
+#include "sample/rare/rewrite/schedule.hpp"
+#include "sample/rare/variational.hpp"
+
+namespace surely::sample::rare {
+namespace {
+
+/// Enough effective trials, or hits, for a standard error of a few percent.
+constexpr double enough = 1000;
+/// A share of the trials that is lower than this is rare, and not just the result of a short run.
+constexpr double rare_share = 1e-3;
+/// Chains get this many times the work of a plain run, and more for an event, whose every level adds error.
+constexpr double chain_work = 3, event_work = 7;
+
+/// How many plain trials, or hits if only the evidence is wanted, it is worth.
+double worth(const Attempt& attempt, bool wants_evidence) {
+  if (!attempt.is_sound) return 0;
+  const double error = std::max(attempt.evidence_error, 1e-6);
+  const bool has_spread = !attempt.estimate.figure || attempt.estimate.figure->standard_error > 0;
+  return wants_evidence || !has_spread ? 1 / error / error : attempt.estimate.effective;
+}
+
+ir::Query with_cards_dealt(ir::Query query) {
+  deal_card_by_card(query.program);
+  ir::optimise(query.program);
+  return query;
+}
+
+/// A method that fails leaves things as they were; a mistake in the model is for plain runs and the solver.
+Attempt tried(const std::function<Attempt()>& method) {
+  try {
+    return method();
+  } catch (const GaveUp&) {
+    return {};
+  } catch (const ModelError&) {
+    return {};
+  } catch (const Stopped&) {
+    return {};
+  }
+}
+
+/// Resampling is cheaper and surer, so chains are tried only if it falls short.
+Attempt reach(const ir::Query& query, Task task, double unlikely, bool wants_evidence) {
+  const ir::Query dealt = with_cards_dealt(query);
+  Attempt resampled = tried([&] { return resample(dealt, task, unlikely); });
+  if (worth(resampled, wants_evidence) >= enough || !task.gauge.observes) return resampled;
+  ++task.number;
+  task.work *= wants_evidence ? event_work : chain_work;
+  Attempt chains = tried([&] { return split(dealt, task); });
+  return worth(chains, wants_evidence) > worth(resampled, wants_evidence) ? chains : resampled;
+}
+
+/// The query whose evidence is the chance of the event and the conditions together.
+ir::Query observing_event(ir::Query query) {
+  ir::Builder builder(query.program, query.program.body, query.span);
+  builder.observe(query.program.body.yields[0]);
+  query.program.body.yields[0] = builder.boolean(true);
+  query.conditioned = true;
+  ir::weigh_discrete_draws(query.program);
+  return query;
+}
+
+bool has_few_hits(const ir::Query& query, const Estimate& estimate) {
+  if (query.statistic != ir::Statistic::Probability || !estimate.figure) return false;
+  const Figure& figure = *estimate.figure;
+  const double relative_variance = figure.value > 0 ? std::pow(figure.standard_error / figure.value, 2) : 1;
+  return relative_variance * enough > 2 && figure.value < rare_share &&
+         static_cast<double>(estimate.trials) * rare_share >= 1;
+}
+
+/// A rare event's chance, as the ratio of two evidences. `conditions` has the second.
+Estimate reach_event(const ir::Query& query, Task task, double unlikely, const Attempt& conditions) {
+  const ir::Query event = observing_event(query);
+  task.gauge = Gauge(event);
+  task.gauge.observes = true;
+  task.number += 2;
+  const Attempt joint = reach(event, task, unlikely, true);
+  Estimate estimate = conditions.estimate;
+  if (!joint.is_sound || !joint.estimate.log_evidence) return estimate;
+  const double chance = std::exp(*joint.estimate.log_evidence - estimate.log_evidence.value_or(0));
+  const double error = std::hypot(joint.evidence_error, conditions.evidence_error);
+  const Figure before = *estimate.figure;
+  const bool is_sharper = before.value == 0 || error * before.value < before.standard_error;
+  // Hits that plain trials made cannot be explained away: the other method has missed a way to the event.
+  const bool has_missed = before.value - 3 * before.standard_error > chance * (1 + 3 * error);
+  if (chance < 1e-290 || chance > 0.5 || !is_sharper || has_missed) return estimate;
+  // No more than the digits that the logarithms keep.
+  const double relative = std::max(error, 1e-10);
+  estimate.figure = {.value = chance,
+                     .standard_error = chance * relative,
+                     .effective = std::min((1 - chance) / chance / relative / relative, 1e300),
+                     .least = 0,
+                     .most = 1};
+  estimate.trials = joint.estimate.trials;
+  estimate.effective = std::min(1 / relative / relative, static_cast<double>(estimate.trials));
+  estimate.method = joint.estimate.method;
+  estimate.exploratory = estimate.exploratory || joint.estimate.exploratory;
+  estimate.history.clear();
+  return estimate;
+}
+
+}  // namespace
+
+Estimate improve(const ir::Query& query, const Options& options, const Setup& setup, const Estimate& plain) {
+  if (plain.unfinished > 0 || plain.trials == 0) return plain;
+  const Task task{options, setup.limits, setup.gauge, options.work};
+  const auto trials = static_cast<double>(plain.trials);
+  const double unlikely = std::min(rare_share / 10, enough / trials);
+  const bool is_starved =
+      plain.effective < enough && plain.effective < 10 * rare_share * trials && trials * rare_share >= 1;
+
+  Attempt best{plain, plain.effective > 0 ? std::sqrt(std::max(1 / plain.effective - 1 / trials, 0.0)) : 0,
+               !is_starved};
+  if (is_starved || has_unlikely_outcomes(query.program, unlikely)) {
+    Attempt other = reach(query, task, unlikely, false);
+    const bool is_plain_empty = !plain.figure && plain.rows.empty();
+    const double needed = is_starved ? plain.effective : std::min(enough, plain.effective / 100);
+    if (worth(other, false) > needed || (is_plain_empty && other.estimate.trials > 0))
+      best = std::move(other);
+  }
+  const bool knows_evidence =
+      best.is_sound || (best.estimate.method.empty() && plain.effective > enough / 10);
+  return knows_evidence && has_few_hits(query, best.estimate) ? reach_event(query, task, unlikely, best)
+                                                              : best.estimate;
+}
+
+Estimate sample_posterior(const ir::Query& query, const Options& options, const Setup& setup) {
+  const Task task{options, setup.limits, setup.gauge,
+                  options.work * (options.method == Method::Mcmc ? chain_work : 1)};
+  return (options.method == Method::Mcmc ? run_chains(with_cards_dealt(query), task)
+                                         : fit_normal(query, task))
+      .estimate;
+}
+
+}  // namespace surely::sample::rare

@@ -1,8 +1,6 @@
 #include "command_line.hpp"
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 
 #include "spelling.hpp"
 #include "usage_error.hpp"

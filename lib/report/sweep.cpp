@@ -15,7 +15,9 @@ namespace {
 
 using compare::SweepResult;
 
-constexpr std::initializer_list<compare::Verdict> worst_verdicts_first = {compare::Verdict::False, compare::Verdict::Undecided, compare::Verdict::Consistent, compare::Verdict::Holds};
+constexpr std::initializer_list<compare::Verdict> worst_verdicts_first = {
+    compare::Verdict::False, compare::Verdict::Undecided, compare::Verdict::Consistent,
+    compare::Verdict::Holds};
 
 /// A line about all the runs.
 struct Remark {
@@ -43,7 +45,8 @@ compare::RunResult fixed_part(const SweepResult& sweep, const compare::RunResult
 Cell worst_verdict(const compare::RunResult& run) {
   for (const compare::Verdict verdict : worst_verdicts_first) {
     const auto has_it = [&](const auto& claim) { return claim.verdict == verdict; };
-    if (std::any_of(run.claims.begin(), run.claims.end(), has_it)) return {.text = name(verdict), .colour = colour_of(verdict)};
+    if (std::any_of(run.claims.begin(), run.claims.end(), has_it))
+      return {.text = name(verdict), .colour = colour_of(verdict)};
   }
   return {};
 }
@@ -111,8 +114,7 @@ Section question_section(const SweepResult& sweep, std::size_t index, const Styl
   for (const auto& [name, formula, note] : sweep.guesses) {
     if (name != question.name) continue;
     if (!formula.empty()) section.remarks.push_back({.text = "A guess, not a proof: ", .formula = formula});
-    section.remarks.push_back(
-        {Colour::Faint, formula.empty() ? "No guess: " + note : "(" + note + ")"});
+    section.remarks.push_back({Colour::Faint, formula.empty() ? "No guess: " + note : "(" + note + ")"});
     break;
   }
   return section;
@@ -124,10 +126,9 @@ std::vector<Section> sections_of(const SweepResult& sweep, const compare::RunRes
   for (std::size_t i = 0; i < typical.questions.size(); ++i)
     sections.push_back(question_section(sweep, i, style));
   for (std::size_t i = 0; i < typical.claims.size(); ++i) {
-    sections.push_back(
-        {.title = "claim  " + typical.claims[i].text,
-         .remarks = {worst_remark(sweep, &compare::RunResult::claims, i, &compare::ClaimResult::verdict,
-                                  worst_verdicts_first)}});
+    sections.push_back({.title = "claim  " + typical.claims[i].text,
+                        .remarks = {worst_remark(sweep, &compare::RunResult::claims, i,
+                                                 &compare::ClaimResult::verdict, worst_verdicts_first)}});
   }
   return sections;
 }
@@ -180,7 +181,7 @@ std::string of_sweep(const SweepResult& sweep, const Style& style) {
   if (style.format == Format::Json) return runs_as_json(sweep.runs, style, sweep.guesses);
   if (style.format == Format::Csv) return runs_as_csv(sweep.runs, style, sweep.names);
   const compare::RunResult* typical = typical_run(sweep);
-  if (typical == nullptr) return "";
+  if (typical == nullptr) return sweep.runs.empty() ? "" : of_run(sweep.runs[0], style);
   return style.format == Format::Text ? sweep_as_text(sweep, *typical, style)
                                       : sweep_as_document(sweep, *typical, style);
 }

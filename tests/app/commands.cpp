@@ -115,13 +115,15 @@ TEST_CASE("a broken model does not hide the others") {
 
 TEST_CASE("a sweep names the first counter-example in each format") {
   const Shell shell;
-  const std::string command = "surely sweep -e 'param p = 0; P(flip(p))' p=0.1..0.9:0.1 --only exact --claim '< 0.45' ";
+  const std::string command =
+      "surely sweep -e 'param p = 0; P(flip(p))' p=0.1..0.9:0.1 --only exact --claim '< 0.45' ";
   const auto text = shell.run(command + "--plot out.svg");
   CHECK(text.status == 1);
   CHECK(holds(text.out, "A guess, not a proof: p\n"));
   CHECK(holds(text.out, "false at 5 of 9 values, first at p = 0.5"));
   CHECK(holds(shell.read("out.svg"), "<polyline"));
-  CHECK(holds(shell.run(command + "--format csv").out, "\n<text>,0.3,question,1,P(flip(p)),,fraction,3/10,0.3,"));
+  CHECK(holds(shell.run(command + "--format csv").out,
+              "\n<text>,0.3,question,1,P(flip(p)),,fraction,3/10,0.3,"));
   CHECK(holds(shell.run(command + "--format latex").out, "0.3 & $\\frac{3}{10}$ & 0.3 & holds \\\\\n"));
   const json runs = json::parse(shell.run(command + "--format json").out);
   REQUIRE(runs.size() == 9);
@@ -137,6 +139,8 @@ TEST_CASE("a timeout or Ctrl-C gives what is known") {
     const json report = json::parse(shell.run(command).out);
     CHECK(report["stopped"] == true);
   }
+  CHECK(shell.run("surely sweep -e 'param n = 1; E[die(n)]' n=2..99 --samples 1e17 --timeout 0.2").status ==
+        3);
 }
 
 TEST_CASE("a closed pipe is quiet, and a failed run leaves the old file") {

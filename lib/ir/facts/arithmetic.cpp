@@ -187,6 +187,8 @@ std::optional<Inference> infer_arithmetic(Builtin builtin, Operands operands) {
   const Facts& b = *operands.back();
   const bool binary = operands.size() == 2;
   if (a.is(number_kinds) && b.is(number_kinds)) return infer_numbers(builtin, a, b, binary);
+  if (binary && b.kinds.has(Kind::None) && (builtin == Builtin::Perm || builtin == Builtin::Round))
+    return Inference{restricted(anything(), number_kinds)};
   Inference inference = infer_collection(builtin, operands);
   if (a.kinds.meets(number_kinds) && b.kinds.meets(number_kinds)) {
     const Inference numbers =

@@ -171,6 +171,7 @@ Inference infer_statistic(Builtin builtin, const Facts& xs) {
   switch (builtin) {
     case Builtin::Sum: return unless(safe, length.has(0) ? join(total, integers({0, 0})) : total);
     case Builtin::Prod: {
+      if (!has_numbers(xs)) return {anything()};
       Facts product = join(kinds_only(combine(Builtin::Multiply, element, element)), integers(one));
       return unless(safe, element.range.low >= 0 ? restricted(std::move(product), non_negative) : product);
     }

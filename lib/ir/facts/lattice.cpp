@@ -223,7 +223,10 @@ bool covers(const Facts& outer, const Facts& inner) {
   }
   if (!inner.kinds.meets(sized_kinds)) return true;
   if (!inner.length.within(outer.length) || !covers_contents(outer.mapped, inner.mapped)) return false;
-  if (inner.element.get() != &character() && !covers_contents(outer.element, inner.element)) return false;
+  if (!covers_contents(outer.element, inner.element) && inner.element.get() != &character() &&
+      !(outer.kinds.has(Kind::Str) && covers(element_of(outer), *inner.element))) {
+    return false;
+  }
   return outer.fields.empty() || std::equal(outer.fields.begin(), outer.fields.end(), inner.fields.begin(),
                                             inner.fields.end(), covers);
 }

@@ -162,9 +162,10 @@ Simplifier::Rewritten Simplifier::select_extreme(Id condition, Id a, Id b) {
 
 bool Simplifier::mentions(Id expression, Id id, int depth) {
   const Instruction* definition = variable(expression).definition;
-  return expression == id || (depth > 0 && definition != nullptr && definition->op == Op::Apply &&
-                              std::any_of(definition->operands.begin(), definition->operands.end(),
-                                          [&](Id operand) { return mentions(operand, id, depth - 1); }));
+  return expression == id ||
+         (depth > 0 && definition != nullptr && (definition->op == Op::Apply || definition->op == Op::If) &&
+          std::any_of(definition->operands.begin(), definition->operands.end(),
+                      [&](Id operand) { return mentions(operand, id, depth - 1); }));
 }
 
 // `if c: x += k` becomes `x + select(c, k, 0)`, a term of a sum, unless the test is what bounds `x`.

@@ -1,0 +1,124 @@
+#include "ir/print.hpp"
+#include "ir/verify.hpp"
+#include "ir/weigh.hpp"
+#include "support/brute_force.hpp"
+#include "support/catch.hpp"
+#include "support/models.hpp"
+#include "support/random_model.hpp"
+
+namespace surely::ir {
+namespace {
+
+std::string code_of(const std::string& source) {
+  return to_string(testing::lower_source(source).queries[0].program);
+}
+
+bool has_text(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos;
+}
+
+}  // namespace
+
+TEST_CASE("the passes keep the meaning of random models") {
+  for (std::uint32_t seed = 0; seed < 300; ++seed) {
+    const std::string source = testing::random_model(seed);
+    const auto expected = testing::enumerate_source(source, 60);
+    if (!expected) continue;
+    INFO(source);
+    testing::Enumeration found;
+    try {
+      Model model = testing::lower_source(source);
+      for (Query& query : model.queries) {
+        if (seed % 3 == 0) weigh_discrete_draws(query.program);
+        REQUIRE(verify(query.program) == "");
+      }
+      found = testing::enumerate_model(model);
+    } catch (const ModelError& error) {
+      found.error = error.what();
+    }
+    CHECK(to_string(found) == to_string(*expected));
+  }
+}
+
+TEST_CASE("two folds over the same dice advance together") {
+  CHECK(code_of("rolls = [die() for _ in range(3)]\nask E[sum(rolls) | max(rolls) == 5]") ==
+        R"(%1 = draw integer(1, 6)
+%2 = draw integer(1, 6)
+%3 = greater(%1, %2)
+%4 = add(%1, %2)
+%5 = draw integer(1, 6)
+%6 = greater(%3, %5)
+%7 = add(%4, %5)
+%8 = equal(%6, 5)
+observe(%8)
+yield %7
+)");
+}
+
+TEST_CASE("spellings of one thing meet") {
+  const auto [plain, other] = GENERATE(table<std::string, std::string>({
+      {"ask E[max(die(), die())]", "a = die()\nb = die()\nif a < b:\n  a = b\nask E[a]"},
+      {"ask E[die()]", "ask E[choice([1, 2, 3, 4, 5, 6])]"},
+      {"ask P(flip(1/3 if flip() else 1/4))", "ask P(flip(1/3) if flip() else flip(1/4))"},
+      {"n = 0\nwhile flip():\n  n += 1\nask E[n]",
+       "xs = []\nwhile flip():\n  xs.append(die())\nask E[len(xs)]"},
+  }));
+  CHECK(code_of(plain) == code_of(other));
+}
+
+TEST_CASE("code is rewritten or dropped") {
+  const auto [source, absent] = GENERATE(table<std::string, std::string>({
+      {"def f():\n  return 1 if flip() else 1 + f()\nask E[f()]", "recursion"},
+      {"xs = [1]\nwhile flip():\n  xs.append(die())\nask E[max(xs) + xs[-1] + sum(x * x for x in xs)]",
+       "append"},
+      {"card = choice([(r, s) for r in 'AKQ' for s in 'HS'])\nask P(card[0] == 'K')", "'K'"},
+      {"d = shuffled(range(9))\nt = 0\nfor _ in range(die()):\n  t += d.pop()\nask E[t]", "make_list"},
+      {"m = 5\nwhile 0 < m < 9:\n  m += choice([-1, 1])\nask P(flip())", "loop"},
+      {"n = geometric(1/2)\nwhile n > 0:\n  n -= die()\nask P(flip())", "loop"},
+      {"x = [1, 2][die(3)]\nask P(flip())", "item"},
+      {"a = flip()\nask P(a)\nobserve a", "observe"},
+  }));
+  INFO(code_of(source));
+  CHECK_FALSE(has_text(code_of(source), absent));
+}
+
+TEST_CASE("a loop that may not end stays") {
+  const std::string source = GENERATE("n = 1\nwhile n > 0:\n  n += 1 if flip(2/3) else -1\nask P(n == 0)",
+                                      "x = die()\nn = 0\nwhile n < 5:\n  n += x < 6\nask P(flip())",
+                                      "n = 2\nwhile not flip(1 / n^2):\n  n += 1\nask P(flip())");
+  CHECK(has_text(code_of(source), "loop"));
+}
+
+TEST_CASE("the audit holds what no question needs") {
+  CHECK(testing::lower_source("x = [1, 2][die(3)]\nask P(flip())").audit);
+  CHECK(testing::lower_source("a = flip()\nask P(a)\nobserve a").audit);
+  CHECK_FALSE(testing::lower_source("x = 6 / (die() - 3)\nask E[x]").audit);
+}
+
+TEST_CASE("a continuous draw observed at a point is weighed") {
+  const std::string observation =
+      GENERATE("observe normal(m, sd=1) == 2", "observe 2 == normal(m, sd=1) and normal() == m",
+               "observe [normal(m, sd=1), uniform()] == [1, 1/2]",
+               "x = normal(m, sd=1) if flip() else exponential(rate=1)\nobserve x == 2",
+               "x = normal(m, sd=1) if flip() else 0\nobserve x == 2",
+               "x = normal(m, sd=1)\nif flip():\n  observe x == 1\nelse:\n  observe x == 2",
+               "observe all(normal(m, sd=1) == y for y in [1, 2, 3])",
+               "for i in range(die(3)):\n  observe normal(m, sd=1) == [4, 2, 5][i]");
+  const std::string code = code_of("m = uniform()\n" + observation + "\nask E[m]");
+  INFO(code);
+  CHECK(has_text(code, "weigh normal"));
+  CHECK_FALSE(has_text(code, "draw normal"));
+}
+
+TEST_CASE("a point mass outweighs a density") {
+  CHECK_FALSE(has_text(code_of("c = flip()\nx = normal() if c else 0\nask P(c | x == 0)"), "weigh"));
+}
+
+TEST_CASE("other conditions of probability zero are refused") {
+  CHECK_THROWS_WITH(
+      code_of("x, y = uniform(), uniform()\nask E[x | x + y == 1]"),
+      "this condition has probability zero, and only a continuous draw itself can be observed at a point; "
+      "observe the draw, as in 'observe normal(mean, sd=1) == 2', or a small interval");
+}
+
+}  // namespace surely::ir

@@ -104,7 +104,7 @@ Finding check_term(const Quantity& quantity, std::span<const Finding> queries, d
   }
   if (!quantity.is_table) {
     Finding own = check_cell(quantity.cell, {}, sigmas);
-    if (own.agreement == Agreement::Unchecked) return own;
+    if (own.agreement != Agreement::Agree) return own;
   }
   return quantity.queries.size() == 1 ? queries[*quantity.queries.begin()] : Finding{Agreement::Agree};
 }

@@ -20,7 +20,8 @@ namespace {
 
 /// `formula` is the same cell in the symbols, or null.
 Comparison comparison_of(const Cell& cell, const Cell* formula) {
-  const bool has_formula = formula != nullptr && formula->exact.kind == exact::Answer::Kind::Exact;
+  const bool has_formula = formula != nullptr && formula->exact.kind == exact::Answer::Kind::Exact &&
+                           cell.exact.kind != exact::Answer::Kind::Undefined;
   Comparison comparison{.exact = has_formula ? formula->exact : cell.exact};
   if (!cell.sampled || std::isinf(cell.sampled->figure.effective)) return comparison;
   comparison.sampled = cell.sampled->figure;
@@ -109,7 +110,11 @@ class Judge {
     if (!study.symbolic) return;
     for (std::size_t query = 0; query < queries.size(); ++query) queries[query] = read_symbolic(study, query);
     const Region region;
-    formulas_ = evaluate_terms(study.symbolic->terms, queries);
+    try {
+      formulas_ = evaluate_terms(study.symbolic->terms, queries);
+    } catch (const ModelError&) {
+      formulas_.resize(study.symbolic->terms.size());  // They are known at the check values alone.
+    }
     region_ = region.positive();
   }
 

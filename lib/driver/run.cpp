@@ -56,7 +56,7 @@ void add_symbolic_model(compare::Study& study, const syntax::Module& module, low
     study.region = region.positive();
   } catch (const CannotKeepSymbol&) {
     return;
-  } catch (const LimitError&) {
+  } catch (const ModelError&) {
     return;
   }
 }

@@ -65,7 +65,7 @@ TEST_CASE("a small bias in the sampler is a disagreement") {
 TEST_CASE("what a sample cannot check is unchecked") {
   for (const char* text :
        {"E[10^15 if die(10^12) == 1 else 0]", "E[die() + (10^15 if die(10^12) == 1 else 0)]",
-        "E[2^geometric(1/2)]", "Corr(die(), 1)",
+        "E[2^geometric(1/2)]", "Corr(die(), 1)", "symbol p = 1/3\n1 / (3 * P(flip(p)) - 1)",
         "fault = flip(1e-12)\nobserve flip(1 if fault else 1e-20)\nP(fault)",
         "x = flip(1e-12)\nobserve normal(0, sd=1e-20 if x else 1) == 0\nP(x)",
         "x = False\nforever:\n    x = x != flip(1e-12)\nP(x)"}) {

@@ -1,8 +1,9 @@
 #include "sample/compile/arrays.hpp"
 
 #include <algorithm>
-#include <numeric>
 
+#include "sample/compile/array_scanner.hpp"
+#include "sample/compile/bit_sets.hpp"
 #include "sample/compile/by_lane.hpp"
 #include "sample/compile/collections.hpp"
 #include "sample/compile/integers.hpp"
@@ -12,9 +13,6 @@
 
 namespace surely::sample {
 namespace {
-
-using Cell = std::int32_t;
-constexpr std::int64_t largest_cell = 1 << 29;
 
 /// Numbers are held as themselves. Other values go by the builder's codes, which never change, so that
 /// widening an element's shape leaves the cells as they are.
@@ -43,19 +41,6 @@ std::optional<Form> element_shape(Builder& builder, const Forms& items) {
   return cell;
 }
 
-Register cell_column(Builder& builder, const Form& item, const Form& element) {
-  if (element.is(Layout::Real)) return real_column(builder, item);
-  if (element.is(Layout::Coded)) {
-    std::vector<Value> codes = possible_values(item);
-    for (Value& code : codes) code = Value::integer(builder.code_of(code));
-    return column_of(builder, coded(item, std::move(codes)), Lane::I32);
-  }
-  const auto exact = over(builder, as_exact(builder, item).value(), element.denominator);
-  if (!exact) throw Surprise{Surprise::arrays};
-  builder.guard(is_outside(builder, *exact, -largest_cell, largest_cell), Surprise::arrays);
-  return column_of(builder, *exact, Lane::I32);
-}
-
 Form array_shape(Kind kind, const Form& element) {
   Form shape;
   shape.layout = Layout::Array;
@@ -63,142 +48,6 @@ Form array_shape(Kind kind, const Form& element) {
   shape.kind = kind;
   shape.element = std::make_shared<const Form>(element);
   return shape;
-}
-
-/// One array, with cells of type T.
-template <class T>
-class Scanner {
- public:
-  using Cells = std::span<const T>;
-
-  Scanner(Builder& builder, Form array) : builder_(builder), array_(std::move(array)) {}
-
-  /// Emits `visit(arena, slice, item, number)` for each lane, alive or not. `per_cell` is its counted cost.
-  template <class Visit>
-  Form scan(const Form& shape, double per_cell, const Visit& visit, Register item = no_register,
-            const Form& number = whole(0)) const {
-    const Form result = builder_.renew(shape);
-    if (item == no_register) item = builder_.constant(array_.element->lane, 0);
-    builder_.emit(Step::Role::Careful, per_cell > 0 ? 4 : 1.2F,
-                  {array_.column, item, column_of(builder_, number, Lane::I32)}, {result.column},
-                  [visit, per_cell](Machine& machine, const Step& step) {
-                    Arena<T>& arena = machine.arena<T>();
-                    auto* out = machine.make<decltype(visit(arena, Slice{}, T{}, Cell{}))>(step.results[0]);
-                    const Input slices = machine.input(step.uses[0].column),
-                                items = machine.input(step.uses[1].column),
-                                numbers = machine.input(step.uses[2].column);
-                    std::size_t cells = 0;
-                    for (std::size_t lane = 0, lanes = machine.lanes(); lane < lanes; ++lane) {
-                      const Slice slice = *slices.from<Slice>(lane);
-                      cells += slice & size_mask;
-                      out[lane] = visit(arena, slice, *items.from<T>(lane), *numbers.from<Cell>(lane));
-                    }
-                    machine.spend(per_cell * static_cast<double>(cells));
-                  });
-    return result;
-  }
-
-  Form append(const Member& member) const {
-    const auto visit = [](Arena<T>& arena, Slice slice, T item, Cell is_present) {
-      return is_present != 0 ? arena.append(slice, item) : slice;
-    };
-    return scan(array_, 0, visit, cell_column(builder_, member.item, *array_.element), member.present);
-  }
-
-  Form item(const Form& index) const {
-    const auto visit = [](Arena<T>& arena, Slice slice, T, Cell at) {
-      return is_within(at, slice) ? arena.view(slice)[at] : T{};
-    };
-    return as_element(scan(*array_.element, 0, visit, no_register, index));
-  }
-
-  Form set_item(const Form& index, const Form& item) const {
-    const auto visit = [](Arena<T>& arena, Slice slice, T cell, Cell at) {
-      if (!is_within(at, slice)) return slice;
-      slice = arena.copy(slice);
-      arena.view(slice)[at] = cell;
-      return slice;
-    };
-    return scan(array_, 0.1, visit, cell_column(builder_, item, *array_.element), index);
-  }
-
-  Form erase(const Form& index) const {
-    const auto visit = [](Arena<T>& arena, Slice slice, T, Cell at) -> Slice {
-      if (!is_within(at, slice)) return slice;
-      if (at == 0) return slice + size_mask;
-      if (!is_within(at + 1, slice)) return slice - 1;
-      slice = arena.copy(slice);
-      std::shift_left(arena.view(slice).begin() + at, arena.view(slice).end(), 1);
-      return slice - 1;
-    };
-    return scan(array_, 0.1, visit, no_register, index);
-  }
-
-  Form count(Register cell) const {
-    const auto visit = [](Arena<T>& arena, Slice slice, T item, Cell) {
-      return static_cast<Cell>(std::count(arena.view(slice).begin(), arena.view(slice).end(), item));
-    };
-    return scan(integer_shape(0, size_mask), 0.3, visit, cell);
-  }
-
-  /// The size, if it is not there.
-  Form find(Register cell) const {
-    const auto visit = [](Arena<T>& arena, Slice slice, T item, Cell) {
-      const Cells cells = arena.view(slice);
-      return static_cast<Cell>(std::find(cells.begin(), cells.end(), item) - cells.begin());
-    };
-    return scan(integer_shape(0, size_mask), 0.3, visit, cell);
-  }
-
-  Form sum() const {
-    using Total = std::conditional_t<std::is_integral_v<T>, std::int64_t, double>;
-    const Form& element = *array_.element;
-    Form shape = real_shape(std::max(element.rounding, Rounding::Whole));
-    if (std::is_integral_v<T>) {
-      shape = integer_shape(std::min<std::int64_t>(element.low, 0) * (1 << size_bits),
-                            std::max<std::int64_t>(element.high, 0) << size_bits);
-      shape.lane = Lane::I64;
-      shape.denominator = element.denominator;
-    }
-    return scan(shape, 0.5, [](Arena<T>& arena, Slice slice, T, Cell) {
-      return std::accumulate(arena.view(slice).begin(), arena.view(slice).end(), Total{0});
-    });
-  }
-
-  Form extreme(bool is_least) const {
-    return as_element(scan(*array_.element, 0.5, [is_least](Arena<T>& arena, Slice slice, T, Cell) {
-      T best = (slice & size_mask) == 0 ? 0 : arena.view(slice)[0];
-      for (const T cell : arena.view(slice)) best = is_least ? std::min(best, cell) : std::max(best, cell);
-      return best;
-    }));
-  }
-
-  Form sorted(bool is_reversed) const {
-    return scan(array_, 6, [is_reversed](Arena<T>& arena, Slice slice, T, Cell) {
-      slice = arena.copy(slice);
-      const std::span<T> cells = arena.view(slice);
-      std::sort(cells.begin(), cells.end());
-      if (is_reversed) std::reverse(cells.begin(), cells.end());
-      return slice;
-    });
-  }
-
- private:
-  static bool is_within(Cell index, Slice slice) {
-    return static_cast<std::uint32_t>(index) < (slice & size_mask);
-  }
-  static Form as_element(const Form& form) {
-    return form.is(Layout::Coded) ? coded(form, possible_values(form, ~std::size_t{0})) : form;
-  }
-
-  Builder& builder_;
-  Form array_;
-};
-
-template <class Use>
-auto with_scanner(Builder& builder, const Form& array, const Use& use) {
-  return array.element->is(Layout::Real) ? use(Scanner<double>(builder, array))
-                                         : use(Scanner<Cell>(builder, array));
 }
 
 Form append_members(Builder& builder, Form array, const Members& members) {
@@ -276,6 +125,11 @@ class ArrayCall {
     const auto require_some = [&] { require(test(Builtin::Less, whole(0), length())); };
     const auto sum = [&] { return scan([](const auto& scanner) { return scanner.sum(); }); };
     switch (builtin_) {
+      case Builtin::ToSet:
+        if (words_needed(*array_.element).value_or(9) > 8) return std::nullopt;
+        return bit_set_from(*array_.element, [&](std::int64_t first) {
+          return Scanner<Cell>(builder_, array_).bits_from(first);
+        });
       case Builtin::Sum: return sum();
       case Builtin::Mean:
         require_some();
@@ -301,6 +155,9 @@ class ArrayCall {
   }
 
   Maybe joined(const Form& tail) {
+    if (tail.is(Layout::Array))
+      return widen(tail) ? Maybe(scan([&](const auto& scanner) { return scanner.followed_by(tail); }))
+                         : std::nullopt;
     const Maybe members = as_collection(builder_, tail);
     return members && widen(*members) ? Maybe(append_members(builder_, array_, *members->members))
                                       : std::nullopt;
@@ -409,6 +266,19 @@ class ArrayCall {
 
 }  // namespace
 
+Register cell_column(Builder& builder, const Form& item, const Form& element) {
+  if (element.is(Layout::Real)) return real_column(builder, item);
+  if (element.is(Layout::Coded)) {
+    std::vector<Value> codes = possible_values(item);
+    for (Value& code : codes) code = Value::integer(builder.code_of(code));
+    return column_of(builder, coded(item, std::move(codes)), Lane::I32);
+  }
+  const auto exact = over(builder, as_exact(builder, item).value(), element.denominator);
+  if (!exact) throw Surprise{Surprise::arrays};
+  builder.guard(is_outside(builder, *exact, -largest_cell, largest_cell), Surprise::arrays);
+  return column_of(builder, *exact, Lane::I32);
+}
+
 std::optional<Form> unify_arrays(Builder& builder, const Form& a, const Form& b) {
   if (!builder.may_use_arrays()) return std::nullopt;
   Forms items;
@@ -432,7 +302,16 @@ std::optional<Form> unify_arrays(Builder& builder, const Form& a, const Form& b)
   return array_shape(kinds[0], *element);
 }
 
+std::optional<Form> array_from(Builder& builder, const ir::Facts& facts) {
+  if (facts.kinds != ir::Kinds{Kind::List} || !facts.element) return std::nullopt;
+  const Form list = collection(Kind::List, {{shape_from(builder, facts.element.get(), Surprise::arrays)}});
+  return unify_arrays(builder, list, list);
+}
+
 Register conform_array(Builder& builder, const Form& form, const Form& shape) {
+  // A procedure's shapes come from the facts, and need not suit the forms that it is given.
+  const auto both_ways = unify_arrays(builder, shape, form);
+  if (!both_ways) throw Surprise{Surprise::arrays};
   if (form.is(Layout::Array)) return form.column;
   Form empty = shape;
   empty.column = builder.constant(Lane::I64, 0);

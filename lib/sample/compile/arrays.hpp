@@ -8,6 +8,8 @@ namespace surely::sample {
 
 /// The Array shape that holds both, if they are lists or strings of suitable elements.
 std::optional<Form> unify_arrays(Builder& builder, const Form& a, const Form& b);
+/// The Array shape for what the facts describe, if that is a list of numbers.
+std::optional<Form> array_from(Builder& builder, const ir::Facts& facts);
 /// The column of slices for a form that went into this shape.
 Register conform_array(Builder& builder, const Form& form, const Form& shape);
 

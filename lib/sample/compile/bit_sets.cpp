@@ -151,6 +151,29 @@ std::optional<std::size_t> words_needed(const Form& element) {
   return (exact->high - least_element) / 64 - (exact->low - least_element) / 64 + 1;
 }
 
+Form bit_set_from(const Form& element, const std::function<Register(std::int64_t)>& word_from) {
+  Members words(word_count, {whole(0)});
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (element.high >= first_of_word(i) && element.low < first_of_word(i + 1))
+      words[i].item = word_form(word_from(first_of_word(i)));
+  }
+  return bit_set(std::move(words));
+}
+
+std::optional<Form> spell_out_bits(Builder& builder, const Form& set) {
+  Members members;
+  for (std::size_t i = 0; i < set.members->size(); ++i) {
+    const Member& word = (*set.members)[i];
+    for (int bit = 0; bit < 64 && !is_blank(word.item); ++bit) {
+      const Members mask{{whole(static_cast<std::int64_t>(std::uint64_t{1} << bit))}};
+      members.push_back({whole(first_of_word(i) + bit),
+                         has_any(builder, combine_words(builder, Operation::And, {word}, mask))});
+    }
+    if (members.size() > 128) return std::nullopt;
+  }
+  return collection(Kind::Set, std::move(members));
+}
+
 std::optional<Form> bit_set_rule(Builder& builder, Builtin builtin, const Forms& operands, Hint hint) {
   const auto words = words_of(operands[0]);
   if (!words) return std::nullopt;

@@ -7,6 +7,10 @@ namespace surely::sample {
 
 /// How many words a set needs to hold any value of this form, if it can.
 std::optional<std::size_t> words_needed(const Form& element);
+/// A set of such elements, given the column of the word that starts at each multiple of 64.
+Form bit_set_from(const Form& element, const std::function<Register(std::int64_t)>& word_from);
+/// A Bits form of a few words, as a Collection with a member for each bit.
+std::optional<Form> spell_out_bits(Builder& builder, const Form& set);
 std::optional<Form> bit_set_rule(Builder& builder, Builtin builtin, const Forms& operands, Hint hint);
 
 /// As in compile/shapes.hpp, where one of the two is a Bits form.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "sample/compile/arrays.hpp"
 #include "sample/compile/by_lane.hpp"
 #include "sample/compile/compiler.hpp"
 #include "sample/compile/integers.hpp"
@@ -21,7 +22,8 @@ Forms fate_shapes(bool weighs) {
 }
 
 /// A parameter's shape cannot wait for the body to be compiled, so it comes from the facts alone.
-Form signature_shape(const Builder& builder, const ir::Facts& facts, ir::Id id) {
+Form signature_shape(Builder& builder, const ir::Facts& facts, ir::Id id) {
+  if (const auto array = array_from(builder, facts)) return *array;
   const bool is_mixed = facts.kinds.has(Kind::Real) && facts.kinds.within({Kind::Int, Kind::Real}) &&
                         facts.kinds.has(Kind::Int);
   return is_mixed ? real_shape(Rounding::Whole) : shape_from(builder, &facts, ir::index(id));

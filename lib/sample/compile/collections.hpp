@@ -41,13 +41,16 @@ struct CollectionCall {
   Form test(Builtin inner, const Forms& arguments) const;
 };
 
-/// See compile/sequences.cpp, compile/folds.cpp, compile/distinct.cpp and compile/texts.cpp.
+/// See sequences.cpp, folds.cpp, sorting.cpp, distinct.cpp and texts.cpp.
 std::optional<Form> sequence_rule(const CollectionCall& call);
 std::optional<Form> fold_rule(const CollectionCall& call);
+std::optional<Form> sorting_rule(const CollectionCall& call);
 std::optional<Form> keyed_rule(const CollectionCall& call);
 std::optional<Form> text_rule(const CollectionCall& call);
 
-/// Those that are present come first.
+bool are_numbers(const Members& members);
+/// Whether these are constant ints, each above the last.
+bool are_rising_constants(const Members& members);
 std::optional<Members> sorted_members(Builder& builder, const Members& members, bool is_reversed);
 /// For each member, whether it is present and equal to `x`.
 Forms matches(const CollectionCall& call, const Form& x);

@@ -1,4 +1,4 @@
-/// Operations that read every member of a collection: sums, extremes, searches and sorting.
+/// Operations that read every member of a collection: sums, extremes and searches.
 
 #include <algorithm>
 
@@ -9,38 +9,6 @@
 
 namespace surely::sample {
 namespace {
-
-/// The comparators of Batcher's merge exchange (Knuth's algorithm 5.2.2M). Those that no wanted place depends
-/// on are dropped with the other dead steps.
-template <class Exchange>
-void sorting_network(std::size_t size, const Exchange& exchange) {
-  const std::size_t top = std::bit_ceil(size) / 2;
-  for (std::size_t p = top; p > 0; p /= 2) {
-    for (std::size_t q = top, r = 0, d = p;; d = q - p, q /= 2, r = p) {
-      for (std::size_t i = 0; i + d < size; ++i) {
-        if ((i & p) == r) exchange(i, i + d);
-      }
-      if (q == p) break;
-    }
-  }
-}
-
-bool are_numbers(const Members& members) {
-  return std::all_of(members.begin(), members.end(),
-                     [](const Member& member) { return rounding_of(member.item).has_value(); });
-}
-
-bool are_comparable(const Value& entries) {
-  try {
-    // Sets have an order() that is not Python's.
-    if (ir::nested_kinds(ir::facts_of(entries)).meets({Kind::Set, Kind::Dict, Kind::Counter})) return false;
-    const auto items = entries.items();
-    for (std::size_t i = 0; i + 1 < items.size(); ++i) apply(Builtin::Less, {items[i], items[i + 1]});
-    return true;
-  } catch (const ModelError&) {
-    return false;
-  }
-}
 
 Form any_of(Builder& builder, const Forms& conditions) {
   Form any = Value::boolean(false);
@@ -68,7 +36,8 @@ std::optional<Form> extreme(const CollectionCall& call) {
   call.require(is_not_empty(call));
   if (!are_numbers(call.members)) {
     const auto sorted = sorted_members(call.builder, call.members, !is_least);
-    return sorted ? std::optional(sorted->front().item) : std::nullopt;
+    return sorted ? std::optional(call.apply(Builtin::Item, {collection(Kind::List, *sorted), whole(0)}))
+                  : std::nullopt;
   }
   Form best = call.members[0].item, has_best = as_condition(call.builder, call.members[0].present);
   for (const Member& member : std::span(call.members).subspan(1)) {
@@ -152,17 +121,12 @@ std::optional<Form> number_fold(const CollectionCall& call) {
   }
 }
 
-std::optional<Members> sorted_reals(Builder& builder, Members members, bool is_reversed) {
-  if (!is_dense(members) || !are_numbers(members)) return std::nullopt;
-  sorting_network(members.size(), [&](std::size_t i, std::size_t j) {
-    const Forms pair{members[i].item, members[j].item};
-    members[is_reversed ? j : i].item = builder.apply(Builtin::Lesser, pair, cannot_fail);
-    members[is_reversed ? i : j].item = builder.apply(Builtin::Greater, pair, cannot_fail);
-  });
-  return members;
-}
-
 }  // namespace
+
+bool are_numbers(const Members& members) {
+  return std::all_of(members.begin(), members.end(),
+                     [](const Member& member) { return rounding_of(member.item).has_value(); });
+}
 
 Forms matches(const CollectionCall& call, const Form& x) {
   Forms found;
@@ -170,40 +134,6 @@ Forms matches(const CollectionCall& call, const Form& x) {
     found.push_back(both(call.builder, member.present, call.test(Builtin::Equal, {member.item, x})));
   }
   return found;
-}
-
-std::optional<Members> sorted_members(Builder& builder, const Members& members, bool is_reversed) {
-  if (members.empty()) return members;
-  Forms items;
-  for (const Member& member : members) items.push_back(member.item);
-  if (std::any_of(items.begin(), items.end(), [](const Form& item) { return item.is(Layout::Real); })) {
-    return sorted_reals(builder, members, is_reversed);
-  }
-  auto codes = common_codes(builder, items, 0);
-  if (!codes || (codes->shape.is(Layout::Coded) && !are_comparable(codes->shape.value))) return std::nullopt;
-  const Lane lane = codes->shape.lane;
-  std::vector<Register>& columns = codes->columns;
-  // An absent member takes the last value; which of equals is dropped makes no difference.
-  const Register last = builder.constant(lane, is_reversed ? codes->shape.low : codes->shape.high);
-  for (std::size_t i = 0; i < members.size(); ++i) {
-    if (members[i].present.always(true)) continue;
-    columns[i] = builder.map(Operation::Select, lane, lane,
-                             {column_of(builder, members[i].present, Lane::I8), columns[i], last});
-  }
-  sorting_network(columns.size(), [&](std::size_t i, std::size_t j) {
-    const std::vector<Register> pair{columns[i], columns[j]};
-    columns[is_reversed ? j : i] = builder.map(Operation::Min, lane, lane, pair);
-    columns[is_reversed ? i : j] = builder.map(Operation::Max, lane, lane, pair);
-  });
-  const Form length = length_of(builder, members);
-  Members sorted;
-  for (const Register column : columns) {
-    const Form is_within =
-        builder.apply(Builtin::Less, {whole(static_cast<std::int64_t>(sorted.size())), length});
-    sorted.push_back({codes->shape, as_condition(builder, is_within)});
-    sorted.back().item.column = column;
-  }
-  return sorted;
 }
 
 std::optional<Form> fold_rule(const CollectionCall& call) {
@@ -225,12 +155,7 @@ std::optional<Form> fold_rule(const CollectionCall& call) {
       return call.test(Builtin::Less, {whole(0), count(call, call.operands[1])});
     case Builtin::Count: return is_sequence ? std::optional(count(call, call.operands[1])) : std::nullopt;
     case Builtin::Index: return is_sequence ? std::optional(index_of(call, call.operands[1])) : std::nullopt;
-    case Builtin::Sorted: {
-      if (!call.operands[1].is_constant() || call.members.size() > most_members) return std::nullopt;
-      const auto sorted = sorted_members(call.builder, call.members, truth(call.operands[1].value));
-      return sorted ? std::optional(collection(Kind::List, *sorted)) : std::nullopt;
-    }
-    default: return std::nullopt;
+    default: return sorting_rule(call);
   }
 }
 

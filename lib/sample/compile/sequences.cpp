@@ -22,6 +22,7 @@ class SequenceCall : CollectionCall {
       case Builtin::NotEqual: return equality();
       case Builtin::Reversed: return collection(Kind::List, Members(members.rbegin(), members.rend()));
       case Builtin::Unpack: return unpack();
+      case Builtin::Multiply: return repeated();
       case Builtin::Zip: return zip();
       case Builtin::Add: return joined(operands[1], true);
       case Builtin::Extend: return is_list ? joined(operands[1], false) : std::nullopt;
@@ -111,9 +112,7 @@ class SequenceCall : CollectionCall {
   Maybe remove() const {
     Members changed = members;
     const Forms found = matches(*this, operands[1]);
-    const bool is_unique = std::all_of(members.begin(), members.end(),
-                                       [](const Member& member) { return member.item.is_constant(); }) &&
-                           distinct_constants();
+    const bool is_unique = are_rising_constants(members);
     Form seen = Value::boolean(false);
     for (std::size_t i = 0; i < changed.size(); ++i) {
       const Form is_first = is_unique ? found[i] : both(builder, found[i], negation(builder, seen));
@@ -124,11 +123,17 @@ class SequenceCall : CollectionCall {
     return collection(kind, std::move(changed));
   }
 
-  bool distinct_constants() const {
-    return std::adjacent_find(members.begin(), members.end(), [](const Member& a, const Member& b) {
-             return !a.item.value.is_small() || !b.item.value.is_small() ||
-                    a.item.value.small() >= b.item.value.small();
-           }) == members.end();
+  Maybe repeated() const {
+    const auto times = exact_shape(operands[1]);
+    if (!times || times->denominator != 1 || times->high * Wide{std::ssize(members) + 1} > most_members)
+      return std::nullopt;
+    Members all;
+    for (std::int64_t round = 0; round < times->high; ++round) {
+      const Form is_wanted = test(Builtin::Less, {whole(round), operands[1]});
+      for (const Member& member : members)
+        all.push_back({member.item, both(builder, member.present, is_wanted)});
+    }
+    return collection(kind, std::move(all));
   }
 
   Maybe slice() const {

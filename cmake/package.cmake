@@ -1,4 +1,5 @@
-# Installation, and two Debian packages: surely (the program) and libsurely-dev (the library).
+# Installation, and Debian packages: surely (the program), libsurely-dev (the library) and, if MPI was found,
+# surely-mpi.
 include(CMakePackageConfigHelpers)
 
 install(TARGETS surely_app COMPONENT program)
@@ -19,11 +20,14 @@ set(CPACK_PACKAGE_CONTACT "The surely project")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_COMPONENTS_ALL program library)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME surely)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SECTION math)
-set(CPACK_DEBIAN_PROGRAM_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PROGRAM_DESCRIPTION "The command-line program, with its scenarios and manual.")
+set(CPACK_DEBIAN_MPI_PACKAGE_NAME surely-mpi)
+set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "surely (= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_MPI_DESCRIPTION "The module that lets mpirun share the sampler's work among machines.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libsurely-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The static library, its header and its CMake package.")

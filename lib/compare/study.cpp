@@ -98,6 +98,33 @@ std::vector<sample::Estimate::Checkpoint> history_of(const Sampled& sampled, con
   return history;
 }
 
+bool reads_symbols(const ir::Program& program) {
+  const auto any = [&](const std::vector<ir::Id>& ids) {
+    return std::any_of(ids.begin(), ids.end(), [&](ir::Id id) {
+      return program.constant(id) != nullptr && has_symbols(*program.constant(id));
+    });
+  };
+  bool found = any(program.body.yields);
+  ir::for_each_instruction(program.body, [&](const ir::Instruction& instruction) {
+    found = found || any(instruction.operands);
+    for (const ir::Block& block : instruction.blocks) found = found || any(block.yields);
+  });
+  return found;
+}
+
+/// For each term, whether a symbol enters it.
+std::vector<bool> terms_in_symbols(const ir::Model& model) {
+  std::vector<bool> flags;
+  for (const ir::Term& term : model.terms) {
+    const bool is_answer = term.form == ir::Term::Form::Answer;
+    flags.push_back(is_answer ? reads_symbols(model.queries[term.query].program)
+                              : has_symbols(term.constant) ||
+                                    std::any_of(term.operands.begin(), term.operands.end(),
+                                                [&](std::size_t i) { return flags[i]; }));
+  }
+  return flags;
+}
+
 class Judge {
  public:
   explicit Judge(const Study& study) : study_(study) {
@@ -116,6 +143,7 @@ class Judge {
       formulas_.resize(study.symbolic->terms.size());  // They are known at the check values alone.
     }
     region_ = region.positive();
+    in_symbols_ = terms_in_symbols(*study.symbolic);
   }
 
   Conclusions conclude() {
@@ -167,7 +195,10 @@ class Judge {
       ruling = {Verdict::Undecided, "the solver and the sampler disagree"};
     } else {
       if (ruling.verdict == Verdict::False) result.hint = hint_for(claim, terms_, study_);
+      const Verdict at_check_values = ruling.verdict;
       ruling = generalise(index, queries, std::move(ruling));
+      // The sample was not taken where it fails.
+      if (ruling.verdict == Verdict::False && at_check_values != Verdict::False) result.sigmas.reset();
     }
     result.verdict = ruling.verdict;
     result.detail = std::move(ruling.detail);
@@ -182,10 +213,16 @@ class Judge {
       std::optional<Ruling> identity = as_identity(index, queries);
       if (identity && (ruling.verdict == Verdict::Holds || identity->verdict == Verdict::False))
         return *identity;
-      if (!identity) conclusions_.tested_at_one_point.push_back(index);
+      if (!identity && may_vary(index)) conclusions_.tested_at_one_point.push_back(index);
     }
     ruling.detail = "at " + point + (ruling.detail.empty() ? "" : ", " + ruling.detail);
     return ruling;
+  }
+
+  bool may_vary(std::size_t index) const {
+    if (!study_.symbolic) return true;
+    const ir::Claim& claim = study_.symbolic->claims[index];
+    return in_symbols_[claim.left] || in_symbols_[claim.right];
   }
 
   std::optional<Ruling> as_identity(std::size_t index, const std::set<std::size_t>& queries) const {
@@ -207,6 +244,7 @@ class Judge {
   std::vector<Finding> agreements_;
   std::vector<Quantity> terms_, formulas_;
   std::vector<Formula> region_;
+  std::vector<bool> in_symbols_;
   Conclusions conclusions_;
 };
 

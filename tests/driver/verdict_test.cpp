@@ -66,8 +66,8 @@ TEST_CASE("what a sample cannot check is unchecked") {
   for (const char* text :
        {"E[10^15 if die(10^12) == 1 else 0]", "E[die() + (10^15 if die(10^12) == 1 else 0)]",
         "E[2^geometric(1/2)]", "Corr(die(), 1)", "symbol p = 1/3\n1 / (3 * P(flip(p)) - 1)",
-        "fault = flip(1e-12)\nobserve flip(1 if fault else 1e-20)\nP(fault)",
-        "x = flip(1e-12)\nobserve normal(0, sd=1e-20 if x else 1) == 0\nP(x)",
+        "fault = die(10^12) == 1\nobserve flip(1 if fault else 1e-20)\nP(fault)",
+        "x = die(10^12) == 1\nobserve normal(0, sd=1e-20 if x else 1) == 0\nP(x)",
         "x = False\nforever:\n    x = x != flip(1e-12)\nP(x)"}) {
     INFO(text);
     const RunResult result = run_text(text);
@@ -149,6 +149,7 @@ TEST_CASE("an equality in symbols must hold throughout its region") {
            "at p = 1/3, 0.111111111 is too low by 0.222222"},
           {"symbol p = 1/3\nclaim dist(flip(p)) == {True: p, False: 2*p}", Verdict::False},
           {"symbol p = 1/3\nclaim P(flip(p)) < 1/2", Verdict::Holds, "at p = 1/3"},
+          {"symbol p = 1/3\nclaim E[2^geometric(1/2)] == inf", Verdict::Holds},
           {"symbol n = 2\nclaim E[sum(flip() for _ in range(n))] == n/2", Verdict::Consistent},
           {"symbol n = 2\nclaim E[sum(flip() for _ in range(n))] == n - 1", Verdict::False,
            "at n = 3, 2 is too high by 0.5"},

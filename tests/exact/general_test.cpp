@@ -109,6 +109,7 @@ TEST_CASE("loops are solved as chains") {
   CHECK(is_exactly(answer("1/2", "P(t % 2 == 1)"), "1"));
   CHECK(is_exactly(answer("p", "P(m == 8)"), "(1 - ((1 - p) / p)^3) / (1 - ((1 - p) / p)^8)"));
   check_all({
+      {"n = 1\nwhile flip():\n  n += 1\nask E[1.5^n]", "3"},
       {"x = 1\nwhile flip(1/4):\n  x *= 3\nask E[x]", "3"},
       {"x = 1\nwhile flip():\n  x *= -1\nask E[x]", "1/3"},
       {"n = 0\nwhile True:\n  r = die()\n  n += 1\n  observe r % 2 == 0\n  if r == 6: break\nask E[n]",
@@ -170,11 +171,14 @@ TEST_CASE("a long loop over few states takes a power of its matrix") {
 
 TEST_CASE("a network is solved in a good order, however it is written") {
   // All the causes come first, and all the observations last.
-  check_all(
-      {{"x = [flip() for _ in range(40)]\ny = [flip(0.9 if x[i] == x[(i + 1) % 40] else 0.1) for i in "
-        "range(40)]\n"
-        "for i in range(40): observe y[i * 7 % 40]\nask P(x[0] == x[1])",
-        "0.9 * (1 + 0.8^39) / (1 + 0.8^40)"}});
+  check_all({{"s = [0]\nfor t in range(200): s.append(choice([0, 1], [[3, 1], [1, 3]][s[-1]]))\n"
+              "for t in range(200): observe choice([0, 1], {0: [2, 1], 1: [2, 1]}[s[t + 1]]) == 0\nask "
+              "P(s[100] == 0)",
+              "(1 + 1/2^100) / 2"},
+             {"x = [flip() for _ in range(40)]\ny = [flip(0.9 if x[i] == x[(i + 1) % 40] else 0.1) for i in "
+              "range(40)]\n"
+              "for i in range(40): observe y[i * 7 % 40]\nask P(x[0] == x[1])",
+              "0.9 * (1 + 0.8^39) / (1 + 0.8^40)"}});
 }
 
 TEST_CASE("threads change neither the answer nor the work") {
@@ -211,6 +215,12 @@ TEST_CASE("fractions that grow too long are rounded, and nothing underflows") {
   CHECK(solution.answer.kind == Outcome::Digits);
   CHECK(solution.answer.low->to_double() == Approx(1 / (1 + 2 * std::pow(1.001, 300))).epsilon(1e-10));
   CHECK(solution.evidence->low->sign() > 0);
+}
+
+TEST_CASE("the first few outcomes of a huge binomial are enough") {
+  const Answer answer = solved("ask P(binomial(10^9, 1e-9) <= 1)").answer;
+  CHECK(answer.kind == Outcome::Digits);
+  CHECK(answer.low->to_double() == Approx(2 * std::exp(-1.0)).epsilon(1e-8));
 }
 
 TEST_CASE("a mean that diverges is never given a value") {

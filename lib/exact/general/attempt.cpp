@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "exact/general/run/machine.hpp"
+#include "ir/effects.hpp"
 
 namespace surely::exact::general {
 namespace {
@@ -141,6 +142,7 @@ Attempt run_story(Prepared prepared, const ir::Query& query, const ir::Analysis&
   } else {
     Ending ending = ending_of(table, leaks, plan, context);
     ending.window = approach.window;
+    ending.may_not_end = !leaks.lost.is_zero() && ir::effects_of(query.program.body, analysis).may_not_end;
     ending.may_hide_endless_runs = prepared.is_pruned && approach.pruning == Pruning::PastLoops;
     if (has_decided) add_decided(ending, *prepared.decided, known);
     const std::vector<Reach> reach =
@@ -156,8 +158,8 @@ Attempt run_story(Prepared prepared, const ir::Query& query, const ir::Analysis&
 
 }  // namespace
 
-/// The sizes of tables can only be guessed beforehand, so the written order gets a short trial first, and the
-/// last word if the order that seemed better fails.
+/// The sizes of tables can only be guessed beforehand, so the written order and the one that seems better
+/// take turns, with more work each time.
 Attempt attempt(const ir::Query& query, const ir::Analysis& analysis, const Approach& approach,
                 Budget& budget) {
   const auto try_story = [&](Prepared prepared, double share) -> std::optional<Attempt> {
@@ -183,6 +185,8 @@ Attempt attempt(const ir::Query& query, const ir::Analysis& analysis, const Appr
   if (written.may_reorder) {
     Prepared reordered = written;
     if (reorder_draws(reordered.story, budget)) {
+      if (auto result = try_story(reordered, 0.004)) return std::move(*result);
+      if (auto result = try_story(written, 0.01)) return std::move(*result);
       if (auto result = try_story(std::move(reordered), 0.6)) return std::move(*result);
     }
   }

@@ -42,17 +42,16 @@ class Summariser {
       solution.answer = statistic_of(ending_.rows);
     }
     bool observes = false;
-    bool may_not_end = false;
+
     ir::for_each_instruction(query_.program.body, [&](const ir::Instruction& instruction) {
       observes |= instruction.op == ir::Op::Observe || instruction.op == ir::Op::Weigh;
-      may_not_end |= instruction.op == ir::Op::Loop || instruction.op == ir::Op::Recursion;
     });
     const Weight whole = ending_.denominator;
     if (observes) solution.evidence = share(ended_ + endless_, whole - lost_);
     if (ending_.may_hide_endless_runs) {
       solution.never_ends =
           Answer::none("the runs that could not meet the goal were not followed to their end");
-    } else if (!ending_.leaks.never.is_zero() || (may_not_end && !is_negligible(lost_, 40))) {
+    } else if (!ending_.leaks.never.is_zero() || (ending_.may_not_end && !is_negligible(lost_, 40))) {
       solution.never_ends =
           share(ending_.leaks.never, query_.conditioned ? whole - lost_ : ended_ + endless_);
     }
@@ -101,8 +100,11 @@ class Summariser {
 
   /// `part / whole`, where the lost runs may add to both, or to the whole alone.
   Answer share(const Weight& part, const Weight& whole) const {
-    if (lost_.is_zero()) return answer_of(part / whole);
-    return between(part / (whole + lost_), (part + lost_) / (whole + lost_));
+    Answer answer = lost_.is_zero() ? answer_of(part / whole)
+                                    : between(part / (whole + lost_), (part + lost_) / (whole + lost_));
+    if (answer.high) answer.high = std::min(*answer.high, Rational(1));
+    if (answer.low && answer.low->sign() < 0) return between(Weight(), Weight(*answer.high));
+    return answer;
   }
 
   Answer statistic_of(Rows rows) {

@@ -23,6 +23,8 @@ struct Ending {
   Leaks leaks;
   /// Whether the lost weight is an estimate rather than a bound.
   bool is_estimate = false;
+  /// Whether some of the lost runs might never end.
+  bool may_not_end = false;
   /// Whether runs were dropped that might not have ended.
   bool may_hide_endless_runs = false;
   /// If it is set, rows whose last output is not strictly inside stand for all the outcomes beyond.

@@ -198,6 +198,10 @@ class Flow {
 void Mass::add(const Weight& a, const Weight& b, const Integer& divisor) {
   if (numerator.is_zero()) denominator = divisor;
   if (divisor == denominator) return numerator.add_product(a, b);
+  if (a.is_rounded() || numerator.is_rounded()) {
+    *this = {numerator / Enclosure(denominator) + a * b / Enclosure(divisor)};
+    return;
+  }
   const Integer common = gcd(denominator, divisor);
   const Integer growth = floor_divide(divisor, common);
   numerator *= growth;

@@ -53,7 +53,10 @@ class Precedence {
       if (traits.fails || traits.hangs) link(observations, i);
       if (strict && (traits.observes || traits.hangs)) link(failures, i);
       if (traits.fails || traits.hangs || traits.observes) link(hang, i);
-      if (traits.observes) observations = gather(observations, i);
+      if (traits.observes) {
+        observers.push_back(i);
+        observations = gather(observations, i);
+      }
       if (traits.fails) failures = gather(failures, i);
       if (traits.hangs) hang = i;
     }
@@ -100,6 +103,7 @@ class Precedence {
   }
 
   Order draws;
+  Order observers;
   bool constrains_failures = false;
 
  private:
@@ -225,7 +229,11 @@ void improve(Precedence& graph, Schedule& best, Budget& budget) {
 
 Schedule best_schedule(Precedence& graph, Budget& budget) {
   Schedule best = graph.schedule(graph.draws);
-  if (const Schedule& on_demand = graph.schedule(graph.sinks()); on_demand.cost < best.cost) best = on_demand;
+  const Order sinks = graph.sinks();
+  for (Order goals : {Order(), graph.observers}) {
+    goals.insert(goals.end(), sinks.begin(), sinks.end());
+    if (const Schedule& on_demand = graph.schedule(goals); on_demand.cost < best.cost) best = on_demand;
+  }
   improve(graph, best, budget);
   return best;
 }

@@ -27,7 +27,7 @@ class Context {
         pool(values),
         horizon(limit),
         allowance_(effort / 6),
-        longest_(effort / 40'000 + 4096) {}
+        longest_(effort / 100'000 + 4096) {}
   /// For a lane of work on another thread, which never starts rounding by itself.
   Context(Budget& work, const Context& whole) : Context(work, whole.pool, 0, whole.horizon) {
     allowance_ = UINT64_MAX / 2;

@@ -61,7 +61,8 @@ class LoopGraph {
     for (const auto& [node, each] : leaks_) {
       leaked.add(each, each.has_weight() && !is_forever ? visits.of_node[node].value() : Weight());
     }
-    for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
+    // The latest nodes have the longest denominators, which then need not grow again and again.
+    for (std::uint32_t node = nodes_.size(); node-- > 0;) {
       const Mass& mass = visits.of_node[node];
       if (mass.numerator.is_zero()) continue;
       if (goes_on(node) && !expanded_[node]) {

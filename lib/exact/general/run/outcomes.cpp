@@ -125,27 +125,6 @@ Weight next_term(const Weight& term, const Weight& factor, const Weight& divisor
   return floor_divide(*term.whole() * *factor.whole(), *divisor.whole());
 }
 
-Outcomes binomial_outcomes(Arguments arguments, Context& context) {
-  Odds odds(Weight::of(arguments[1]));
-  if (odds.no.is_zero() || odds.yes.is_zero()) {
-    return {
-        .listed = {{odds.no.is_zero() ? Value::number(arguments[0].to_integer()) : Value::integer(0), 1}}};
-  }
-  const double trials = arguments[0].to_double();
-  make_room(trials, context);
-  const double bits = trials * odds.bits();
-  if (!context.affords(trials * bits / 8, bits)) odds.round();
-  const std::int64_t n = arguments[0].small();
-  Outcomes outcomes{.denominator = pow(odds.denominator, static_cast<std::uint64_t>(n))};
-  Weight term = power(odds.no, n);
-  for (std::int64_t k = 0; k <= n; ++k) {
-    context.spend_on_digits(8 * term.length());
-    list(outcomes, Value::integer(k), term);
-    term = next_term(term, odds.yes * (n - k), odds.no * (k + 1));
-  }
-  return outcomes;
-}
-
 /// An enclosure of `base^exponent` that keeps its digits however large the exponent.
 Weight rounded_power(const Value& base, const Integer& exponent) {
   static_cast<void>(Weight::of(base).rounded());
@@ -154,13 +133,43 @@ Weight rounded_power(const Value& base, const Integer& exponent) {
 
 Value complement(const Value& chance) { return Value::number(Formula(1) - chance.to_formula()); }
 
+Outcomes binomial_outcomes(Arguments arguments, const Classes& classes, Context& context) {
+  Odds odds(Weight::of(arguments[1]));
+  if (odds.no.is_zero() || odds.yes.is_zero()) {
+    return {
+        .listed = {{odds.no.is_zero() ? Value::number(arguments[0].to_integer()) : Value::integer(0), 1}}};
+  }
+  const double trials = arguments[0].to_double();
+  // Of very many trials, the outcomes that are alike are not listed: they have what the others leave.
+  const bool is_lumped = trials > 1e6 && trials < 1e18 && classes.period == 0 && classes.high < 1'000'000;
+  make_room(is_lumped ? 1 + std::max(0.0, static_cast<double>(classes.high)) : trials, context);
+  const double bits = trials * odds.bits();
+  const bool is_exact = context.affords(trials * bits / 8, bits);
+  if (!is_exact) odds.round();
+  const std::int64_t n = arguments[0].small();
+  Outcomes outcomes{.denominator = is_exact ? pow(odds.denominator, static_cast<std::uint64_t>(n)) : 1};
+  Weight term = is_exact ? power(odds.no, n) : rounded_power(complement(arguments[1]), n);
+  Weight rest = outcomes.denominator;
+  for (std::int64_t k = 0; k <= n; ++k) {
+    if (is_lumped && k >= classes.high) {
+      list(outcomes, Value::integer(k), rest);
+      break;
+    }
+    context.spend_on_digits(8 * term.length());
+    list(outcomes, Value::integer(k), term);
+    if (is_lumped) rest += -term;
+    term = next_term(term, odds.yes * (n - k), odds.no * (k + 1));
+  }
+  return outcomes;
+}
+
 /// `base^exponent`: exact if that is affordable.
 Weight affordable_power(const Value& base, const Integer& exponent, Context& context) {
   const Weight exact = Weight::of(base);
   if (exact.is_zero() || exact.is_one() || exponent.is_zero()) return exponent.is_zero() ? Weight(1) : exact;
   const double bits = exponent.to_double() * Odds(exact).bits();
   if (!context.affords(bits, bits)) return rounded_power(base, exponent);
-  context.spend_on_digits(static_cast<std::uint64_t>(bits));
+  context.spend_on_digits(static_cast<std::uint64_t>(8 * bits));
   return power(exact, *exponent.to_int64());
 }
 
@@ -285,7 +294,7 @@ Outcomes outcomes_of(Distribution distribution, Arguments arguments, const Class
     case Distribution::Integer: return integer_outcomes(arguments, classes, context);
     case Distribution::Categorical: return categorical_outcomes(arguments[0].items(), context);
     case Distribution::Permutation: return permutation_outcomes(arguments, context);
-    case Distribution::Binomial: return binomial_outcomes(arguments, context);
+    case Distribution::Binomial: return binomial_outcomes(arguments, classes, context);
     case Distribution::Geometric: return geometric_outcomes(arguments[0], classes, context);
     case Distribution::Poisson: return poisson_outcomes(arguments[0], classes, context);
     default: throw GaveUp{"a table cannot list the outcomes of a continuous draw"};

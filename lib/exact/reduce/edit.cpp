@@ -14,6 +14,24 @@ void edit(ir::Program& program, const std::function<void(ir::Instruction&, ir::B
   rebuild(program.body);
 }
 
+void Changes::replace(std::span<const std::uint32_t> places, std::uint32_t place, ir::Block code) {
+  removed_.insert(places.begin(), places.end());
+  code_[place] = std::move(code);
+}
+
+void Changes::apply(ir::Block& block) {
+  if (empty()) return;
+  std::vector<ir::Instruction> old = std::exchange(block.instructions, {});
+  for (std::uint32_t place = 0; place < old.size(); ++place) {
+    if (!removes(place)) {
+      block.instructions.push_back(std::move(old[place]));
+    } else if (code_.contains(place)) {
+      for (ir::Instruction& instruction : code_[place].instructions)
+        block.instructions.push_back(std::move(instruction));
+    }
+  }
+}
+
 void become(ir::Instruction& instruction, Builtin builtin, std::vector<ir::Id> operands) {
   instruction.op = ir::Op::Apply;
   instruction.builtin = builtin;

@@ -83,6 +83,9 @@ Outline::Outline(const ir::Program& program, const ir::Block& block) : block_(bl
     }
     count_readers(inputs_, first_input_.back());
     first_input_.push_back(inputs_.size());
+    for (const ir::Id input : inputs(place)) {
+      if (const auto found = results_.find(input); found != results_.end()) found->second.last_reader = place;
+    }
     for (const ir::Id result : instruction.results) results_[result] = {place};
   }
   std::vector<ir::Id> yields = block.yields;
@@ -100,10 +103,16 @@ std::optional<std::uint32_t> Outline::definition(ir::Id id) const {
 
 std::uint32_t Outline::readers(ir::Id id) const { return results_.at(id).readers; }
 
+std::uint32_t Outline::last_reader(std::uint32_t place) const {
+  std::uint32_t last = place;
+  for (const ir::Id result : (*this)[place].results) last = std::max(last, results_.at(result).last_reader);
+  return last;
+}
+
 Places Outline::ancestors(Places places) const {
   std::priority_queue<std::uint32_t> pending({}, std::move(places));
   Places found;
-  for (; !pending.empty();) {
+  while (!pending.empty()) {
     const std::uint32_t place = pending.top();
     pending.pop();
     if (!found.empty() && found.back() == place) continue;
@@ -186,20 +195,6 @@ std::u32string fingerprint(const ir::Program& program, const Part& part) {
     if (!writer.reads_whole_deck) return std::move(writer.text);
   }
   return {};
-}
-
-void replace(ir::Block& block, const Places& places, std::vector<ir::Instruction> others) {
-  std::vector<ir::Instruction> kept;
-  auto next = places.begin();
-  for (std::uint32_t place = 0; place < block.instructions.size(); ++place) {
-    if (place == places.front()) std::move(others.begin(), others.end(), std::back_inserter(kept));
-    if (next != places.end() && *next == place) {
-      ++next;
-    } else {
-      kept.push_back(std::move(block.instructions[place]));
-    }
-  }
-  block.instructions = std::move(kept);
 }
 
 }  // namespace surely::exact::reduce

@@ -45,6 +45,9 @@ class Outline {
   /// How many instructions of the block read it, and one more if the block yields it.
   std::uint32_t readers(ir::Id id) const;
 
+  /// The place of the last instruction that reads a result of this one, or its own.
+  std::uint32_t last_reader(std::uint32_t place) const;
+
   /// These and all that they depend on within the block.
   Places ancestors(Places places) const;
   /// The ancestors of a variable that has one reader, if nothing else reads them and they read nothing else.
@@ -57,6 +60,7 @@ class Outline {
   struct Result {
     std::uint32_t place = 0;
     std::uint32_t readers = 0;
+    std::uint32_t last_reader = 0;
   };
 
   const ir::Block& block_;
@@ -71,8 +75,5 @@ ir::Program excerpt(const ir::Program& program, const Part& part);
 
 /// Two such parts of one program have the same distribution if they have the same fingerprint.
 std::u32string fingerprint(const ir::Program& program, const Part& part);
-
-/// Takes these instructions out of the block, and puts others where the first of them stood.
-void replace(ir::Block& block, const Places& places, std::vector<ir::Instruction> others);
 
 }  // namespace surely::exact::reduce

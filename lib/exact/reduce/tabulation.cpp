@@ -5,7 +5,8 @@
 #include <set>
 
 #include "exact/reduce/count/table.hpp"
-#include "exact/reduce/graph/unfold.hpp"
+#include "exact/reduce/edit.hpp"
+#include "exact/reduce/graph/dice.hpp"
 #include "exact/reduce/rewriting.hpp"
 #include "ir/builder.hpp"
 
@@ -40,7 +41,8 @@ class Tabulator {
       : rewriting_(rewriting), program_(rewriting.query.program), block_(block) {}
 
   void run() {
-    while (replace_one()) rewriting_.budget.spend(300 * block_.instructions.size());
+    const Places leads = find_leads();
+    if (!leads.empty()) follow(leads);
     for (ir::Instruction& instruction : block_.instructions) {
       for (ir::Block& inner : instruction.blocks) Tabulator(rewriting_, inner).run();
     }
@@ -49,10 +51,14 @@ class Tabulator {
  private:
   bool uses(Reduction reduction) const { return rewriting_.options.uses(reduction); }
 
-  bool replace_one() {
+  /// The instructions that shuffle, or that may show some dice to be a pool.
+  Places find_leads() const {
+    const auto& instructions = block_.instructions;
+    const auto draws = [](const ir::Instruction& instruction) { return instruction.op == ir::Op::Draw; };
+    if (std::none_of(instructions.begin(), instructions.end(), draws)) return {};
     std::unordered_map<ir::Id, int> tests;
-    const auto tested = [&](const ir::Instruction& instruction) {
-      return instruction.operands[program_.constant(instruction.operands[0]) != nullptr ? 1 : 0];
+    const auto tested = [&](const ir::Instruction& test) {
+      return test.operands[program_.constant(test.operands[0]) != nullptr ? 1 : 0];
     };
     ir::for_each_instruction(block_, [&](const ir::Instruction& instruction) {
       if (instruction.is(Builtin::Equal)) ++tests[tested(instruction)];
@@ -60,32 +66,32 @@ class Tabulator {
     const auto is_one_of_many_tests = [&](const ir::Instruction& instruction) {
       return instruction.is(Builtin::Equal) && tests[tested(instruction)] >= many_tests;
     };
-    const auto is_untried = [&](const ir::Instruction& instruction) {
-      return !instruction.results.empty() && !tried_.contains(instruction.results[0]) &&
-             (instruction.is(Distribution::Permutation) || compares_draws(program_, instruction) ||
-              any_within(instruction, is_one_of_many_tests));
-    };
-    const auto draws = [](const ir::Instruction& instruction) { return instruction.op == ir::Op::Draw; };
-    const auto& instructions = block_.instructions;
-    if (std::none_of(instructions.begin(), instructions.end(), draws) ||
-        std::none_of(instructions.begin(), instructions.end(), is_untried)) {
-      return false;
-    }
-    outline_.emplace(program_, block_);
-    find_closed();
-    for (std::uint32_t place = 0; place < outline_->size(); ++place) {
+    Places leads;
+    for (std::uint32_t place = 0; place < instructions.size(); ++place) {
       const ir::Instruction& instruction = instructions[place];
-      const bool is_deck = instruction.is(Distribution::Permutation);
-      if (!is_closed_[place] || !(is_deck || gathers(instruction))) continue;
-      if (!tried_.insert(instruction.results[0]).second) continue;
-      if (is_deck ? replace_deck(place) : replace_dice(draws_under({place}), fewest_sorted_dice)) return true;
+      if (instruction.is(Distribution::Permutation) || compares_draws(program_, instruction) ||
+          any_within(instruction, is_one_of_many_tests)) {
+        leads.push_back(place);
+      }
     }
+    return leads;
+  }
+
+  void follow(const Places& leads) {
+    const Outline& outline = outline_.emplace(program_, block_);
+    find_closed();
     Places comparisons;
-    for (std::uint32_t place = 0; place < outline_->size(); ++place) {
-      if (is_closed_[place] && is_untried(instructions[place])) comparisons.push_back(place);
+    for (const std::uint32_t place : leads) {
+      if (!is_closed_[place] || changes_.removes(place)) continue;
+      if (outline[place].is(Distribution::Permutation)) {
+        replace_deck(place);
+      } else if (!gathers(outline[place]) || !replace_dice(draws_under({place}), fewest_sorted_dice)) {
+        comparisons.push_back(place);
+      }
     }
-    for (const std::uint32_t place : comparisons) tried_.insert(instructions[place].results[0]);
-    return replace_dice(draws_under(comparisons), fewest_compared_dice);
+    std::erase_if(comparisons, [&](std::uint32_t place) { return changes_.removes(place); });
+    replace_dice(draws_under(comparisons), fewest_compared_dice);
+    changes_.apply(block_);
   }
 
   /// Finds the instructions that do not observe, can be unfolded, and read only others of the kind.
@@ -97,6 +103,8 @@ class Tabulator {
       const ir::Instruction& instruction = outline[place];
       const bool unfolds = can_unfold(program_, instruction);
       is_all_closed_ = is_all_closed_ && unfolds;
+      decks_ += instruction.is(Distribution::Permutation) ? 1 : 0;
+      draws_ += holds(instruction, ir::Op::Draw) ? 1 : 0;
       is_closed_[place] = unfolds && instruction.op != ir::Op::Fail && !holds(instruction, ir::Op::Observe) &&
                           reads_only(place, is_closed_);
     }
@@ -119,13 +127,16 @@ class Tabulator {
 
   /// These, and what is worked out from them alone.
   Places worked_out_from(const Places& draws) const {
-    std::vector<bool> is_in(outline_->size());
+    const Outline& outline = *outline_;
+    std::vector<bool> is_in(outline.size());
     for (const std::uint32_t place : draws) is_in[place] = true;
     Places found;
-    for (std::uint32_t place = 0; place < is_in.size(); ++place) {
-      is_in[place] = is_in[place] || (is_closed_[place] && reads_only(place, is_in) &&
-                                      !holds((*outline_)[place], ir::Op::Draw));
-      if (is_in[place]) found.push_back(place);
+    for (std::uint32_t place = draws.front(), last = draws.back(); place <= last; ++place) {
+      is_in[place] = is_in[place] ||
+                     (is_closed_[place] && reads_only(place, is_in) && !holds(outline[place], ir::Op::Draw));
+      if (!is_in[place]) continue;
+      found.push_back(place);
+      last = std::max(last, outline.last_reader(place));
     }
     return found;
   }
@@ -143,6 +154,7 @@ class Tabulator {
 
   bool replace_dice(const Places& dice, std::size_t fewest) {
     const Outline& outline = *outline_;
+    rewriting_.budget.spend(100 * dice.size());
     const ir::Instruction* first = nullptr;
     std::size_t count = 0;
     const auto is_misfit = [&](const ir::Instruction& instruction) {
@@ -154,13 +166,7 @@ class Tabulator {
     };
     const auto has_misfit = [&](std::uint32_t place) { return any_within(outline[place], is_misfit); };
     if (std::any_of(dice.begin(), dice.end(), has_misfit) || count < fewest) return false;
-    return tried_pools_.insert(outline[dice[0]].results[0]).second && replace_pool(worked_out_from(dice));
-  }
-
-  Places all_places() const {
-    Places all(outline_->size());
-    std::iota(all.begin(), all.end(), 0);
-    return all;
+    return tried_.insert(dice).second && replace_pool(worked_out_from(dice));
   }
 
   /// Whether all that is read of the part is a number or two.
@@ -173,27 +179,30 @@ class Tabulator {
     return part.outputs.size() <= 2 && std::all_of(part.outputs.begin(), part.outputs.end(), is_number);
   }
 
-  bool replace_deck(std::uint32_t deck) {
+  void replace_deck(std::uint32_t deck) {
     const Outline& outline = *outline_;
     const std::int64_t cards = program_.constant(outline[deck].operands[0])->small();
     const Places own = worked_out_from({deck});
     const bool is_hand = 2 * program_.constant(outline[deck].operands[1])->small() <= cards;
     const auto compares = [&](std::uint32_t place) { return compares_draws(program_, outline[place]); };
-    if ((is_hand || std::any_of(own.begin(), own.end(), compares)) && replace_pool(own)) return true;
-    if (!uses(Reduction::Decks)) return false;
-    const bool stands_apart = draws_under(all_places()).size() > 1 && is_summed_up(outline.part(own));
-    if (is_all_closed_ && !stands_apart) {
-      if (const Deal deal = replace_everything(cards); deal.table || deal.is_too_large)
-        return deal.table.has_value();
+    if ((is_hand || std::any_of(own.begin(), own.end(), compares)) && replace_pool(own)) return;
+    if (!uses(Reduction::Decks)) return;
+    // Dice that steer the deal are rolled along with it.
+    if (decks_ == 1 && changes_.empty() && (draws_ == 1 || !is_summed_up(outline.part(own)))) {
+      if (is_all_closed_ && replace_everything(cards)) return;
+      const Places joint = worked_out_from(draws_under(descendants(deck)));
+      if (joint != own && replace_deal(joint, cards)) return;
     }
-    const Places joint = stands_apart ? own : worked_out_from(draws_under(descendants(deck)));
-    for (const Places* places : {&joint, &own}) {
-      const Part part = outline.part(*places);
-      const Deal deal = deal_part(program_, part, cards, Detail::Distribution, rewriting_.budget);
-      if (deal.table) put_table(*places, part.outputs, *deal.table);
-      if (deal.table || deal.is_too_large || joint == own) return deal.table.has_value();
-    }
-    return false;
+    replace_deal(own, cards);
+  }
+
+  /// False if a smaller part is worth trying.
+  bool replace_deal(const Places& places, std::size_t cards) {
+    const Part part = outline_->part(places);
+    const auto [deal, is_new] = deals_.try_emplace(fingerprint(program_, part));
+    if (is_new) deal->second = deal_part(program_, part, cards, Detail::Distribution, rewriting_.budget);
+    if (deal->second.table) put_table(places, part.outputs, *deal->second.table);
+    return deal->second.table || deal->second.is_too_large;
   }
 
   /// What must be kept of the first of these outputs, given what reads it.
@@ -209,12 +218,17 @@ class Tabulator {
   }
 
   bool replace_pool(const Places& places) {
+    if (std::any_of(places.begin(), places.end(),
+                    [&](std::uint32_t place) { return changes_.removes(place); }))
+      return false;
     const Part part = outline_->part(places);
     const bool has_one_reader = part.outputs.size() == 1 && outline_->readers(part.outputs[0]) == 1;
     const Detail detail = has_one_reader ? detail_for(part.outputs) : Detail::Distribution;
-    const auto table = count_pool(program_, part, detail, rewriting_.options, rewriting_.budget);
-    if (table) put_table(places, part.outputs, *table);
-    return table.has_value();
+    const auto [table, is_new] =
+        pools_.try_emplace(fingerprint(program_, part) + static_cast<char32_t>(detail));
+    if (is_new) table->second = count_pool(program_, part, detail, rewriting_.options, rewriting_.budget);
+    if (table->second) put_table(places, part.outputs, *table->second);
+    return table->second.has_value();
   }
 
   /// Puts in their place a draw of one of the outcomes, from which the outputs are set.
@@ -228,18 +242,20 @@ class Tabulator {
       builder.apply(Builtin::Item, {builder.constant(Value::list(table.columns[i])), row});
       code.instructions.back().results = {outputs[i]};
     }
-    replace(block_, places, std::move(code.instructions));
+    changes_.replace(places, places.front(), std::move(code));
     rewriting_.tell(table.sentence);
   }
 
-  Deal replace_everything(std::size_t cards) {
-    const Places all = all_places();
+  /// False if a smaller part is worth trying.
+  bool replace_everything(std::size_t cards) {
+    Places all(outline_->size());
+    std::iota(all.begin(), all.end(), 0);
     const Detail detail = detail_for(block_.yields);
     std::vector<ir::Id> outputs = block_.yields;
     if (detail == Detail::Variance) outputs.erase(outputs.begin() + 1);
-    Deal deal = deal_part(program_, outline_->part(all, outputs), cards, detail, rewriting_.budget);
+    const Deal deal = deal_part(program_, outline_->part(all, outputs), cards, detail, rewriting_.budget);
     if (deal.mistake) throw ModelError(deal.mistake->message, deal.mistake->span);
-    if (!deal.table) return deal;
+    if (!deal.table) return deal.is_too_large;
     const auto observes = [](const ir::Instruction& instruction) {
       return holds(instruction, ir::Op::Observe);
     };
@@ -249,10 +265,10 @@ class Tabulator {
     if (detail == Detail::Variance) block_.yields.insert(block_.yields.begin(), outputs[0]);
     put_table(all, outputs, *deal.table);
     if (has_evidence) {
-      ir::Builder builder(program_, block_, deal.table->observation);
+      ir::Builder builder(program_, changes_.code_at(0), deal.table->observation);
       builder.observe(builder.draw(Distribution::Flip, {builder.constant(Value::number(deal.table->kept))}));
     }
-    return deal;
+    return true;
   }
 
   Rewriting& rewriting_;
@@ -264,8 +280,14 @@ class Tabulator {
   /// Whether the block is the whole program, and all of it can be unfolded.
   bool is_all_closed_ = false;
 
-  std::set<ir::Id> tried_;
-  std::set<ir::Id> tried_pools_;
+  /// How many instructions shuffle, and how many draw at all.
+  int decks_ = 0;
+  int draws_ = 0;
+  std::set<Places> tried_;
+  /// By fingerprint.
+  std::unordered_map<std::u32string, std::optional<Table>> pools_;
+  std::unordered_map<std::u32string, Deal> deals_;
+  Changes changes_;
 };
 
 }  // namespace

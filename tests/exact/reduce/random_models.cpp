@@ -125,7 +125,10 @@ def best_two(items):
     {"cards or dice", {"<deck>", "<dice>"}},
     {"decks",
      {"<functions>xs = <deck>\nask <question>", "<functions>xs = <deck>\nobserve <event>\nask <question>"}},
-    {"pools", {"<functions>xs = <cards or dice>\nask <bag question>"}},
+    {"pools",
+     {"<functions>xs = <cards or dice>\nask <bag question>",
+      "<functions>xs = <cards or dice>\nask <bag question>",
+      "<functions>xs = <Deck>\na = <Bag number>\nxs = <Deck>\nask dist(a + <Bag number>)"}},
 
     {"term",
      {"xs[<i>]", "(xs[<i>] <op> xs[<i>])", "xs[<i>] * xs[<i>]", "die(3)", "(<k> in xs)", "max(xs[:3])",

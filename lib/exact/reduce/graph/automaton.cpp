@@ -137,8 +137,10 @@ Automaton::Sequel Automaton::derive(const Shape& shape) {
   std::vector<char> decided(size);
   for (const Node condition : shape.conditions) decided[condition] = decision(registers_[condition]);
   for (Node node = 0; node < size; ++node) {
-    same_as[node] = node;
     const auto operands = old.operands_of(node);
+    const bool is_no_choice = !shape.is_ready[node] && old.cells[node].is(Builtin::Select) &&
+                              same_as[operands[1]] == same_as[operands[2]];
+    same_as[node] = is_no_choice ? same_as[operands[1]] : node;
     for (std::size_t i = 0; (!shape.is_ready[node] || old.cells[node].is(Builtin::Select)) &&
                             i < count_conditions(old.cells[node]);
          ++i) {

@@ -44,7 +44,7 @@ std::uint32_t Expression::first_source() const {
   while (!is_leaf(cells[top])) {
     const auto parts = operands_of(top);
     const auto pending = [&](Node operand) { return !is_known(operand); };
-    if (count_conditions(cells[top]) == 0 && std::count_if(parts.begin(), parts.end(), pending) > 1) break;
+    if (count_conditions(cells[top]) != 1 && std::count_if(parts.begin(), parts.end(), pending) > 1) break;
     top = *std::find_if(parts.begin(), parts.end(), pending);
   }
   // Within that, the source of the earliest operation.

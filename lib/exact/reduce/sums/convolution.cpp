@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "exact/reduce/count/decks.hpp"
+#include "exact/reduce/edit.hpp"
 #include "exact/reduce/graph/unfold.hpp"
 #include "exact/reduce/rewriting.hpp"
 #include "exact/reduce/sums/polynomial.hpp"
@@ -110,30 +111,20 @@ class Convolver {
 
   void replace_sums() {
     const Outline outline(program_, block_);
-    is_gone_.assign(outline.size(), false);
-    is_in_a_sum_ = is_gone_;
-    std::map<std::uint32_t, ir::Block> replacements;
+    is_in_a_sum_.assign(outline.size(), false);
+    Changes changes;
     for (std::uint32_t place = outline.size(); place-- > 0;) {
-      if (is_in_a_sum_[place] || is_gone_[place]) continue;
+      if (is_in_a_sum_[place] || changes.removes(place)) continue;
       ir::Block code;
       ir::Builder builder(program_, code, outline[place].span);
-      if (!(adds(outline[place]) ? replace_chain(outline, place, builder)
-                                 : replace_loop(outline[place], builder)))
-        continue;
-      code.instructions.back().results = outline[place].results;
-      replacements[place] = std::move(code);
-    }
-    if (replacements.empty()) return;
-    std::vector<ir::Instruction> kept;
-    for (std::uint32_t place = 0; place < is_gone_.size(); ++place) {
-      if (const auto found = replacements.find(place); found != replacements.end()) {
-        std::move(found->second.instructions.begin(), found->second.instructions.end(),
-                  std::back_inserter(kept));
-      } else if (!is_gone_[place]) {
-        kept.push_back(std::move(block_.instructions[place]));
+      Places used{place};
+      if (adds(outline[place]) ? replace_chain(outline, place, used, builder)
+                               : replace_loop(outline[place], builder)) {
+        code.instructions.back().results = outline[place].results;
+        changes.replace(used, place, std::move(code));
       }
     }
-    block_.instructions = std::move(kept);
+    changes.apply(block_);
   }
 
   /// The terms of the sum that ends here. Its partial sums, which nothing else reads, go to `links`.
@@ -156,8 +147,8 @@ class Convolver {
     return leaves;
   }
 
-  bool replace_chain(const Outline& outline, std::uint32_t last, ir::Builder& builder) {
-    Places used;
+  /// Adds to `used` the instructions that the new code stands for.
+  bool replace_chain(const Outline& outline, std::uint32_t last, Places& used, ir::Builder& builder) {
     const std::vector<Leaf> leaves = find_leaves(outline, last, used);
     if (leaves.size() < fewest_terms) return false;
     std::vector<std::pair<Leaf, Places>> apart;
@@ -189,7 +180,7 @@ class Convolver {
     if (!sum) return false;
     for (const Leaf leaf : others)
       sum = builder.apply(leaf.is_subtracted ? Builtin::Subtract : Builtin::Add, {*sum, leaf.id});
-    for (const std::uint32_t place : used) is_gone_[place] = true;
+
     return true;
   }
 
@@ -271,7 +262,7 @@ class Convolver {
   ir::Block& block_;
   std::optional<ir::Analysis> analysis_;
   /// By place.
-  std::vector<bool> is_gone_;
+
   std::vector<bool> is_in_a_sum_;
 };
 

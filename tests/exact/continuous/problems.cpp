@@ -41,6 +41,8 @@ TEST_CASE("Uniform draws under linear constraints give fractions") {
       {"x = uniform()\ny = uniform(x, 1)\nz = uniform(0, y)\nE[z]", "3/8"},
       {"x = 1\nfor _ in range(10): x = uniform(0, x)\nE[x]", "1/1024"},
       {"P(uniform()/uniform() < 2)", "3/4"},
+      {"xs = [uniform() for _ in range(5)]\nP(all(abs(a - b) > 0.1 for a, b in combinations(xs, 2)))",
+       "0.6^5"},
       {"P(uniform() - uniform(1, 3) - (uniform() - uniform()) < -1.5)", "1/2"},
       {"x = uniform(0, 30)\nw = 15 - x if x < 15 else 30 - x\nP(w < 5)", "1/3"},
       {"x = uniform(0, 60)\nE[15 - x % 15]", "15/2"},

@@ -56,6 +56,7 @@ void arrange(ir::Program& program) {
   share_sorts(program);
   distribute_thresholds(program);
   ir::remove_dead_code(program);
+  short_circuit(program);
   schedule(program);
   fuse_uniform_sums(program);
 }

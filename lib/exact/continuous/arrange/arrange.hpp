@@ -13,6 +13,8 @@ void arrange(ir::Program& program);
 void share_sorts(ir::Program& program);
 /// Turns `max(a, b) < c` into `a < c and b < c`, where a maximum or minimum is only compared with constants.
 void distribute_thresholds(ir::Program& program);
+/// Makes `a and b` and `a or b` branches, so that rows which `a` has decided are not split by `b`.
+void short_circuit(ir::Program& program);
 /// Reorders each block so that few draws are live at once: a draw is made when it is first needed, and all
 /// that can then be computed is computed before the next.
 void schedule(ir::Program& program);

@@ -36,7 +36,7 @@ std::vector<Row> Walk::run(const ir::Block& block, Table table, const Columns& k
         table.rows = tidied(std::move(table.rows));
         is_tidy = true;
       }
-      table.rows = execute(instruction, std::move(table), live);
+      table = {live, execute(instruction, std::exchange(table, {}), live)};
     } catch (ModelError& error) {
       error.locate(instruction.span);
       throw;
@@ -44,7 +44,7 @@ std::vector<Row> Walk::run(const ir::Block& block, Table table, const Columns& k
       if (!failure.span) failure.span = instruction.span;
       throw;
     }
-    table.columns = live;
+
     table.columns.insert(table.columns.end(), instruction.results.begin(), instruction.results.end());
     is_tidy = is_tidy && !any_dies && instruction.blocks.empty();
   }

@@ -75,6 +75,7 @@ TEST_CASE("code is rewritten or dropped") {
       {"d = shuffled(range(9))\nt = 0\nfor _ in range(die()):\n  t += d.pop()\nask E[t]", "make_list"},
       {"m = 5\nwhile 0 < m < 9:\n  m += choice([-1, 1])\nask P(flip())", "loop"},
       {"n = geometric(1/2)\nwhile n > 0:\n  n -= die()\nask P(flip())", "loop"},
+      {"s = ''.join(choice('HT') for _ in range(9))\nask P('HH' in s)", "contains"},
       {"x = [1, 2][die(3)]\nask P(flip())", "item"},
       {"a = flip()\nask P(a)\nobserve a", "observe"},
   }));

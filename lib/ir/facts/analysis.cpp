@@ -103,7 +103,9 @@ Facts Analyser::run_select(const Instruction& select) {
     if (!facts(select.operands[0]).range.has(holds ? 1 : 0)) continue;
     const Id chosen = select.operands[holds ? 1 : 2];
     const std::size_t trail_size = trail_.size();
-    if (program_.constant(chosen) == nullptr) assume(select.operands[0], holds);
+    const Instruction* test = definitions_[index(select.operands[0])];
+    if (program_.constant(chosen) == nullptr && test != nullptr && test->op != Op::Draw)
+      assume(select.operands[0], holds);
     result = join(result, recomputed(chosen, trail_.size() > trail_size + 1 ? 2 : 0));
     restore(trail_size);
   }

@@ -165,7 +165,8 @@ class Fuser {
     const auto is_known = [&](Id leaf) {
       return is_piece(leaf) && (is_literal(leaf) || is_early(web, leaf));
     };
-    if (!web.is_carried || web.reads.empty() || !sequence_kind(web.facts) ||
+    const bool is_long_text = web.facts.is({Kind::Str}) && web.size >= 4;
+    if (!(web.is_carried || is_long_text) || web.reads.empty() || !sequence_kind(web.facts) ||
         !std::all_of(web.leaves.begin(), web.leaves.end(), is_known))
       return false;
     // Reads that differ only in where they stand share a fold.

@@ -80,9 +80,8 @@ bool try_fusing_loops(Program& program, Analysis& analysis) {
 /// Changes how some values are held, if it can, and settles again.
 bool restructure(Program& program, Analysis& analysis) {
   const Census census(program);
-  if (!census.merges) return false;
   if ((census.recurses && passes::loop_recursions(program, analysis)) ||
-      passes::fill_placeholders(program, analysis) ||
+      (census.merges && passes::fill_placeholders(program, analysis)) ||
       (census.reads_sequences && passes::fuse_collections(program, analysis, false))) {
     analysis = settle(program);
     return true;

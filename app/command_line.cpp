@@ -140,7 +140,7 @@ CommandLine collect(const CLI::App& command) {
     }
   }
   for (const CLI::Option* option : command.get_options()) {
-    if (option->count() > 0) line.options[option->get_name()] = option->results();
+    if (option->count() > 0) line.options["--" + option->get_lnames()[0]] = option->results();
   }
   return line;
 }

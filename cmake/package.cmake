@@ -18,7 +18,6 @@ install(FILES cmake/surely-config.cmake cmake/dependencies.cmake ${PROJECT_BINAR
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The surely project")
 set(CPACK_STRIP_FILES ON)
-set(CPACK_COMPONENTS_ALL program library)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -167,6 +167,10 @@ TEST_CASE("explain shows runs that the conditions keep") {
   CHECK(holds(text, "Answer: 6\n"));
 }
 
+TEST_CASE("explain --ir prints each query's program") {
+  CHECK(Shell().run("surely explain --ir -e 'P(die() == 1)'").out.starts_with("# line 1: P(die() == 1)\n"));
+}
+
 TEST_CASE("help fits 80 columns") {
   const auto outcome =
       Shell().run("(surely --help; surely run --help; surely sweep -h; surely list) | grep -c '.\\{81\\}'");

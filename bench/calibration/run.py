@@ -63,7 +63,8 @@ CASES = [
 def ask(program: str, case: Case, seed: int) -> Json:
     options = ["--samples", case.samples, "--method", case.method, "--seed", str(seed), "--threads", "1"]
     command = [program, "run", "-e", case.source, "--format", "json", *options]
-    question: Json = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)["questions"][0]
+    report = subprocess.run(command, capture_output=True, check=False).stdout
+    question: Json = json.loads(report)["questions"][0]
     return question
 
 

@@ -57,6 +57,7 @@ Allowance::Allowance(const Study& study, std::size_t query, std::size_t rows)
     may_mix_slowly_ |= instruction.op == ir::Op::Forever;
     has_densities |= instruction.op == ir::Op::Weigh && is_continuous(instruction.distribution);
   });
+  may_mix_slowly_ |= estimate_.exploratory;
   unseen_weight_ = unseen_weight(study.findings[query], has_densities, sigmas_);
   // These methods take their standard errors from a few batches or chains, so those are rough themselves.
   if (!estimate_.method.empty()) sigmas_ *= 2;

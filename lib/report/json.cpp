@@ -50,7 +50,8 @@ Json figure_json(const std::optional<sample::Figure>& figure) {
   Json json = empty_object(3);
   json["value"] = figure->value;
   json["stderr"] = figure->standard_error;
-  json["effective"] = std::llround(figure->effective);
+  // For a very rare event it can be past any machine integer.
+  json["effective"] = std::llround(std::fmin(figure->effective, 1e18));
   add_unless_empty(json, "doubt", figure->doubt);
   return json;
 }

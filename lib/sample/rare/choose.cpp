@@ -10,6 +10,7 @@
 #include "sample/rare/mcmc.hpp"
 #include "sample/rare/resample.hpp"
 #include "sample/rare/rewrite/boost.hpp"
+#include "sample/rare/rewrite/requirements.hpp"
 #include "sample/rare/rewrite/schedule.hpp"
 #include "sample/rare/variational.hpp"
 
@@ -20,8 +21,8 @@ namespace {
 constexpr double enough = 1000;
 /// A share of the trials that is lower than this is rare, and not just the result of a short run.
 constexpr double rare_share = 1e-3;
-/// Chains get this many times the work of a plain run, and more for an event, whose every level adds error.
-constexpr double chain_work = 3, event_work = 7;
+/// Chains get this many times the work of resampling.
+constexpr double chain_work = 3.5;
 
 /// How many plain trials, or hits if only the evidence is wanted, it is worth.
 double worth(const Attempt& attempt, bool wants_evidence) {
@@ -31,7 +32,8 @@ double worth(const Attempt& attempt, bool wants_evidence) {
   return wants_evidence || !has_spread ? 1 / error / error : attempt.estimate.effective;
 }
 
-ir::Query with_cards_dealt(ir::Query query) {
+ir::Query straightened(ir::Query query) {
+  take_required_branches(query);
   deal_card_by_card(query.program);
   ir::optimise(query.program);
   return query;
@@ -52,11 +54,14 @@ Attempt tried(const std::function<Attempt()>& method) {
 
 /// Resampling is cheaper and surer, so chains are tried only if it falls short.
 Attempt reach(const ir::Query& query, Task task, double unlikely, bool wants_evidence) {
-  const ir::Query dealt = with_cards_dealt(query);
+  const ir::Query dealt = straightened(query);
+  if (wants_evidence) task.work *= 2;
   Attempt resampled = tried([&] { return resample(dealt, task, unlikely); });
-  if (worth(resampled, wants_evidence) >= enough || !task.gauge.observes) return resampled;
+  const double wanted =
+      std::min(enough / 2, static_cast<double>(task.options.trials.value_or(UINT64_MAX)) / 100);
+  if (worth(resampled, wants_evidence) >= wanted || !task.gauge.observes) return resampled;
   ++task.number;
-  task.work *= wants_evidence ? event_work : chain_work;
+  task.work *= chain_work;
   Attempt chains = tried([&] { return split(dealt, task); });
   return worth(chains, wants_evidence) > worth(resampled, wants_evidence) ? chains : resampled;
 }
@@ -138,8 +143,7 @@ Estimate improve(const ir::Query& query, const Options& options, const Setup& se
 Estimate sample_posterior(const ir::Query& query, const Options& options, const Setup& setup) {
   const Task task{options, setup.limits, setup.gauge,
                   options.work * (options.method == Method::Mcmc ? chain_work : 1)};
-  return (options.method == Method::Mcmc ? run_chains(with_cards_dealt(query), task)
-                                         : fit_normal(query, task))
+  return (options.method == Method::Mcmc ? run_chains(straightened(query), task) : fit_normal(query, task))
       .estimate;
 }
 

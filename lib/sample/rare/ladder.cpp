@@ -85,6 +85,7 @@ Ladder::Ladder(const Target& target, const Task& task) {
     if (kept == 0 || is_vanishing || stages.size() == most_stages || population.work() > task.work) {
       throw GaveUp{"no trial came near to meeting the conditions"};
     }
+    splits = splits || (stage.level < last.level && last.power == 1 && kept < pilot_lanes);
     fewest_lanes += 2 * (pilot_lanes / kept - 1);
     population.enter(last.power, stage);
     stage.examples = population.examples();
@@ -136,7 +137,7 @@ Attempt split(const ir::Query& query, const Task& task) {
     };
     Attempt attempt = pool(task, {[&]() -> const Batch& { return batch; }, static_cast<std::uint64_t>(each),
                                   lanes* runs_per_lane, "some trials were cut off at the step limit"});
-    attempt.estimate.method = target.has_shortfall ? "splitting by levels" : "tempered Markov chains";
+    attempt.estimate.method = ladder.splits ? "splitting by levels" : "tempered Markov chains";
     attempt.estimate.exploratory = true;
     return attempt;
   });

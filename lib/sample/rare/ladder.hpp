@@ -17,6 +17,8 @@ struct Ladder {
   double climb(Population& population) const;
 
   std::vector<Stage> stages;
+  /// Whether some level turns chains away.
+  bool splits = false;
   /// Of one climb.
   std::size_t moves = 0;
   /// Counted nanoseconds for one move of one chain.

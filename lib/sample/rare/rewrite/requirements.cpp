@@ -5,7 +5,7 @@
 
 #include "ir/builder.hpp"
 #include "ir/effects.hpp"
-#include "ir/uses.hpp"
+#include "ir/substitution.hpp"
 
 namespace surely::sample::rare {
 namespace {
@@ -22,6 +22,11 @@ class Requirements {
         analysis_(analysis),
         definitions_(ir::find_definitions(program)),
         demands_(program.size()) {}
+
+  void trace_from(std::size_t first) {
+    const auto& instructions = program_.body.instructions;
+    for (std::size_t place = instructions.size(); place > first; --place) trace(instructions[place - 1]);
+  }
 
   /// Passes the demands on an instruction's results to its operands. Instructions come last to first.
   void trace(const ir::Instruction& instruction) {
@@ -141,11 +146,16 @@ ConfinedSum longest_confined_sum(const ir::Program& program, const Requirements&
   constexpr std::size_t fewest_terms = 6;
   std::vector<std::size_t> terms(program.size(), 1);
   std::vector<Id> previous(program.size());
+  const auto definitions = ir::find_definitions(program);
   std::optional<Id> longest;
   for (const ir::Instruction& step : program.body.instructions) {
     if (!step.is(Builtin::Add) && !step.is(Builtin::Subtract)) continue;
     const Id sum = step.results[0], a = step.operands[0], b = step.operands[1];
     previous[index(sum)] = step.is(Builtin::Add) && terms[index(b)] > terms[index(a)] ? b : a;
+    // A term that is computed from the sum so far cannot be tilted on its own.
+    const ir::Instruction* term = definitions[index(previous[index(sum)] == a ? b : a)];
+    if (term != nullptr && ir::place_of(previous[index(sum)], term->operands) < term->operands.size())
+      continue;
     terms[index(sum)] = terms[index(previous[index(sum)])] + 1;
     if (requirements.is_confined(sum) && (!longest || terms[index(sum)] >= terms[index(*longest)]))
       longest = sum;
@@ -175,7 +185,45 @@ bool passes_demands_on(const ir::Instruction& x) {
   return x.is(Builtin::And) || x.is(Builtin::Not) || x.is(Builtin::Greater) || x.is(Builtin::Lesser);
 }
 
+/// Returns whether there was a branch to take.
+bool take_outer_branches(ir::Query& query) {
+  const ir::Program original = query.program;
+  const auto& instructions = original.body.instructions;
+  const ir::Analysis analysis(original);
+  const std::size_t first = after_endless_loops(query, analysis);
+  Requirements requirements(original, analysis);
+  requirements.trace_from(first);
+
+  auto& rewritten = query.program.body.instructions;
+  rewritten.resize(first);
+  ir::Substitution renaming;
+  bool has_taken = false;
+  for (const ir::Instruction& branch : std::span(instructions).subspan(first)) {
+    const Interval condition =
+        branch.op == ir::Op::If ? requirements.demanded(branch.operands[0]) : Interval{};
+    if (condition != must_hold && condition != must_fail) {
+      rewritten.push_back(branch);
+      continue;
+    }
+    ir::Builder builder(query.program, query.program.body, branch.span);
+    builder.observe(condition == must_hold ? branch.operands[0]
+                                           : builder.apply(Builtin::Not, branch.operands));
+    const ir::Block& arm = branch.blocks[condition == must_hold ? 0 : 1];
+    rewritten.insert(rewritten.end(), arm.instructions.begin(), arm.instructions.end());
+    for (std::size_t i = 0; i < branch.results.size(); ++i) renaming.set(branch.results[i], arm.yields[i]);
+    has_taken = true;
+  }
+  renaming.apply(query.program.body);
+  return has_taken;
+}
+
 }  // namespace
+
+void take_required_branches(ir::Query& query) {
+  constexpr std::size_t most_work = 200'000;
+  std::size_t rounds = most_work / (query.program.size() + 1) + 1;
+  while (rounds > 0 && take_outer_branches(query)) --rounds;
+}
 
 ConfinedSum reject_early(ir::Query& query) {
   const ir::Program original = query.program;
@@ -183,8 +231,7 @@ ConfinedSum reject_early(ir::Query& query) {
   const ir::Analysis analysis(original);
   const std::size_t first = after_endless_loops(query, analysis);
   Requirements requirements(original, analysis);
-  for (std::size_t place = instructions.size(); place > first; --place)
-    requirements.trace(instructions[place - 1]);
+  requirements.trace_from(first);
 
   query.program.body.instructions.resize(first);
   for (std::size_t place = first; place < instructions.size(); ++place) {

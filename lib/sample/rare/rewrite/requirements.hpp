@@ -14,6 +14,10 @@ struct ConfinedSum {
   ir::Interval target;
 };
 
+/// Where the observations rule out one arm of an If, observes its condition and puts the other arm in its
+/// place. So `all(...)`, which stops early, becomes a row of observations.
+void take_required_branches(ir::Query& query);
+
 /// Observes each demand as soon as its variable is defined, which drops the same trials sooner.
 ConfinedSum reject_early(ir::Query& query);
 

@@ -73,7 +73,9 @@ std::string Allowance::excuse() const {
 double Allowance::unseen_share(const sample::Figure& figure) const {
   // All of the unseen weight could fall in one row of a table.
   const double in_row = query_.grouped ? std::max(estimate_.effective / figure.effective, 1.0) : 1;
-  const double missable = std::min(missable_share(figure.effective, sigmas_) + unseen_weight_ * in_row, 1.0);
+  // A steered trial can be worth many plain ones, but tells no more of where it was not steered.
+  const double looks = std::min(figure.effective, static_cast<double>(estimate_.trials));
+  const double missable = std::min(missable_share(looks, sigmas_) + unseen_weight_ * in_row, 1.0);
   if (estimate_.unfinished == 0) return missable;
   // A trial that was cut off may have ended in any way, and with any weight.
   const auto unfinished = static_cast<double>(estimate_.unfinished);

@@ -76,6 +76,15 @@ TEST_CASE("what a sample cannot check is unchecked") {
   }
 }
 
+TEST_CASE("a steered sample does not rule out what it was not steered toward") {
+  const Engines one_cause_only{.estimate = [](const ir::Query&, const sample::Options&) {
+    return sample::Estimate{
+        .figure = sample::Figure{1e-30, 1e-33, 1e36}, .trials = 1'000'000, .method = "steered"};
+  }};
+  const RunResult result = run_text("P(flip(1e-30) or flip(1e-30))", briefly(), one_cause_only);
+  CHECK(result.questions[0].agreement == Agreement::Unchecked);
+}
+
 TEST_CASE("derived figures have standard errors of the right size") {
   const auto error_of = [](const char* text) {
     return run_text(text).questions.back().comparison.sampled->standard_error;

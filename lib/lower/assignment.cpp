@@ -101,6 +101,11 @@ void assign(Interpreter& self, const Expression& target, const Value& value, con
   self.ir.span = outer;
 }
 
+void assign_step(Interpreter& self, const Expression& target, const Value& value, const FramePointer& frame) {
+  const Override uncounted(self.bookkeeping, self.bookkeeping);
+  assign(self, target, value, frame);
+}
+
 void assign_augmented(Interpreter& self, const syntax::Statement& statement, const FramePointer& frame) {
   const Expression& target = statement.parts[0];
   if (target.form == Expression::Form::Name) {

@@ -68,6 +68,9 @@ Value make_closure(Interpreter& self, const Scope& scope, std::span<const syntax
 // assignment.cpp
 void assign(Interpreter& self, const syntax::Expression& target, const Value& value,
             const FramePointer& frame);
+/// Assigns a loop's own variable, which a Loop of the IR would have too.
+void assign_step(Interpreter& self, const syntax::Expression& target, const Value& value,
+                 const FramePointer& frame);
 void assign_augmented(Interpreter& self, const syntax::Statement& statement, const FramePointer& frame);
 
 // statement.cpp

@@ -169,7 +169,7 @@ void run_clauses(Interpreter& self, const Expression& comprehension, std::size_t
     return branch(self, evaluate_condition(self, clause.parts[0], frame), rest);
   const Value iterable = next == 1 ? first : evaluate(self, clause.parts[1], frame);
   const auto take = [&](const Value& element) {
-    assign(self, clause.parts[0], element, frame);
+    assign_step(self, clause.parts[0], element, frame);
     rest();
   };
   const Span outer = std::exchange(self.ir.span, clause.span);

@@ -138,7 +138,9 @@ void assign_name(Interpreter& self, const Frame& frame, const std::string& name,
   const Value& inside = is_object(value) ? self.store[number_of(value)].value : value;
   if (is_random(inside) && self.ir.program.name(id_of(inside)).empty())
     self.ir.program.set_name(id_of(inside), name);
-  self.store.set(*cell, std::move(value));
+  Content& content = self.store.edit(*cell);
+  if (!value.has_handles() && !content.value.has_handles() && value != content.value) ++self.bookkeeping;
+  content = {std::move(value), Value::boolean(true)};
 }
 
 std::string name_of_cell(Interpreter& self, Cell cell) {

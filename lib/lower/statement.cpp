@@ -27,7 +27,7 @@ void end_loop(Interpreter& self, const Statement& loop, const FramePointer& fram
 
 void execute_for(Interpreter& self, const Statement& loop, const FramePointer& frame) {
   for_each(self, evaluate(self, loop.parts[1], frame), {[&](const Value& element) {
-             assign(self, loop.parts[0], element, frame);
+             assign_step(self, loop.parts[0], element, frame);
              execute_step(self, loop, frame);
            }});
   end_loop(self, loop, frame);

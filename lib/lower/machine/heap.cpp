@@ -269,6 +269,7 @@ void put(Machine& machine, Cell cell, Content content) {
 }
 
 void propagate_change(Machine& machine, Cell object) {
+  if (object < machine.loop_start) ++machine.bookkeeping;
   if (!machine.store.label(object).aliased) return;
   ++machine.clock;
   const std::vector<Cell> chain = write_to_parents(machine, object);

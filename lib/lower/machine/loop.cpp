@@ -13,6 +13,9 @@ constexpr std::size_t most_guards = 1'000;
 /// ends.
 constexpr int most_constant_stalls = 1'000;
 
+/// A longer loop is unrolled only if its steps differ.
+constexpr std::int64_t most_plain_steps = 250;
+
 struct TooLong {
   const Repetition* loop;
 };
@@ -25,7 +28,8 @@ class Unrolling {
         loop_(loop),
         progress_(machine),
         count_(machine.ir.count),
-        guards_(machine.guards.size()) {}
+        guards_(machine.guards.size()),
+        first_id_(machine.ir.program.size()) {}
 
   bool is_too_long(std::int64_t steps) {
     if (machine_.chooser != nullptr) return false;
@@ -40,21 +44,55 @@ class Unrolling {
     }
     const std::int64_t count = loop_.count.small();
     if (may_exit && count - steps > most_unrolled_exits) return true;
+    if (count > most_plain_steps && !may_exit && has_plain_steps(steps)) return true;
     const double expected =
         static_cast<double>(emitted) / static_cast<double>(steps) * static_cast<double>(count);
     return count > 4 && steps < count && expected > most_unrolled_instructions;
   }
 
  private:
+  /// Whether the first steps show that unrolling gains nothing: they make discrete draws, keep no books in
+  /// constants or collections, and read the same variables from before the loop.
+  bool has_plain_steps(std::int64_t steps) {
+    if (steps > 4) return false;
+    const auto& code = machine_.ir.block().instructions;
+    std::set<ir::Id> reads;
+    bool draws = false;
+    const auto notice = [&](const ir::Instruction& instruction) {
+      draws = draws || instruction.op == ir::Op::Draw;
+      if (instruction.op == ir::Op::Draw && is_continuous(instruction.distribution)) is_plain_ = false;
+      const auto read = [&](const std::vector<ir::Id>& ids) {
+        for (const ir::Id id : ids) {
+          if (ir::index(id) < first_id_ && machine_.ir.program.constant(id) == nullptr) reads.insert(id);
+        }
+      };
+      read(instruction.operands);
+      for (const ir::Block& block : instruction.blocks) read(block.yields);
+    };
+    for (std::size_t i = std::exchange(step_start_, code.size()); steps > 1 && i < code.size(); ++i) {
+      notice(code[i]);
+      for (const ir::Block& block : code[i].blocks) ir::for_each_instruction(block, notice);
+    }
+    if (steps > 2 && (!draws || reads != reads_ || machine_.bookkeeping != bookkeeping_)) is_plain_ = false;
+    reads_ = std::move(reads);
+    bookkeeping_ = machine_.bookkeeping;
+    return steps == 4 && is_plain_;
+  }
+
   Machine& machine_;
   const Repetition& loop_;
   Progress progress_;
-  std::size_t count_, guards_;
+  std::size_t count_, guards_, first_id_, step_start_ = 0;
+  std::set<ir::Id> reads_;
+  std::uint64_t bookkeeping_ = 0;
+  bool is_plain_ = true;
   std::int64_t exits_ = 0;
 };
 
 void unroll(Machine& machine, const Repetition& loop) {
   Unrolling unrolling(machine, loop);
+  const bool is_long = loop.count.is_small() && loop.count.small() > most_plain_steps;
+  const Override start(machine.loop_start, is_long ? machine.store.size() : machine.loop_start);
   for (std::int64_t i = 0; loop.count.is(Kind::None) || i < loop.count.small(); ++i) {
     machine.ir.span = loop.span;
     machine.spend(1);

@@ -140,6 +140,10 @@ struct Machine {
   std::uint64_t progress = 0;
   /// Counts draws and observations, made or emitted.
   std::uint64_t effects = 0;
+  /// Counts what a Loop would hide: changes to objects older than `loop_start`, and constants that replace
+  /// others.
+  std::uint64_t bookkeeping = 0;
+  Cell loop_start = 0;
   std::uint64_t steps = 0;
 
   /// Counts work, and throws once there has been too much or the stop flag is raised.

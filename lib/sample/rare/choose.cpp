@@ -5,6 +5,7 @@
 
 #include "ir/builder.hpp"
 #include "ir/prepare.hpp"
+#include "ir/unroll.hpp"
 #include "ir/weigh.hpp"
 #include "sample/rare/ladder.hpp"
 #include "sample/rare/mcmc.hpp"
@@ -34,6 +35,8 @@ double worth(const Attempt& attempt, bool wants_evidence) {
 
 ir::Query straightened(ir::Query query) {
   take_required_branches(query);
+  // Lanes can be resampled only between top-level instructions.
+  ir::unroll_counted_loops(query.program, 60'000);
   deal_card_by_card(query.program);
   ir::optimise(query.program);
   return query;

@@ -33,6 +33,7 @@ TEST_CASE("rare conditions and events are reached, by the method that suits them
       {nearly_all_heads, "resampling toward the tail", heads_tail},
       {"ill = flip(1e-9)\nobserve flip(1/2 if ill else 1e-3)\nask P(ill)", "unlikely draws boosted",
        0.5e-9 / (0.5e-9 + 1e-3 * (1 - 1e-9))},
+      {"fault = flip(1e-30)\nask P(flip(1 - 1e-20 if fault else 1e-30))", "unlikely draws boosted", 2e-30},
       {normal_tail, "splitting by levels", std::erfc(3.5) / 2},
       {"ask P(abs(normal() + normal()) > 7)", "splitting by levels", std::erfc(3.5)},
       {"m = normal(0, sd=100)\nobserve normal(m, sd=0.01) == 3\nask E[m]", "tempered Markov chains",

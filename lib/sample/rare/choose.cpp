@@ -124,14 +124,15 @@ Estimate improve(const ir::Query& query, const Options& options, const Setup& se
   if (plain.unfinished > 0 || plain.trials == 0) return plain;
   const Task task{options, setup.limits, setup.gauge, options.work};
   const auto trials = static_cast<double>(plain.trials);
-  const double unlikely = std::min(rare_share / 10, enough / trials);
+  const double unlikely = std::min(rare_share / 10, enough / 10 / trials);
   const bool is_starved =
       plain.effective < enough && plain.effective < 10 * rare_share * trials && trials * rare_share >= 1;
 
   Attempt best{plain, plain.effective > 0 ? std::sqrt(std::max(1 / plain.effective - 1 / trials, 0.0)) : 0,
                !is_starved};
   if (is_starved || has_unlikely_outcomes(query.program, unlikely)) {
-    Attempt other = reach(query, task, unlikely, false);
+    Attempt other = reach(query, {options, setup.limits, setup.gauge, options.work / (is_starved ? 1 : 4)},
+                          unlikely, false);
     const bool is_plain_empty = !plain.figure && plain.rows.empty();
     const double needed = is_starved ? plain.effective : std::min(enough, plain.effective / 100);
     if (worth(other, false) > needed || (is_plain_empty && other.estimate.trials > 0))

@@ -201,7 +201,7 @@ Attempt resample(ir::Query query, const Task& task, double unlikely) {
     attempt.estimate.method = is_boosted  ? "unlikely draws boosted"
                               : tilt != 0 ? "resampling toward the tail"
                                           : "resampling";
-    attempt.estimate.exploratory = tilt != 0;
+    attempt.estimate.exploratory = is_boosted || tilt != 0;
     return attempt;
   });
 }

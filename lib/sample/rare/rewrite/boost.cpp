@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "ir/builder.hpp"
+#include "ir/facts.hpp"
 #include "sample/kernels/elementary.hpp"
 #include "sample/rare/rewrite/roots.hpp"
 
@@ -76,6 +77,34 @@ double append_boosted(ir::Program& program, ir::Instruction draw, const std::vec
   return largest;
 }
 
+/// Whether it is a Flip whose chance varies among exact numbers, and may be very near to 0 or 1.
+bool may_be_unlikely(const ir::Program& program, const ir::Analysis& analysis, const ir::Instruction& draw,
+                     double unlikely) {
+  if (!draw.is(Distribution::Flip) || program.constant(draw.operands[0]) != nullptr) return false;
+  const ir::Facts& chance = analysis[draw.operands[0]];
+  return !chance.kinds.has(Kind::Real) && chance.range.within({0, 1}) &&
+         !chance.range.within({unlikely, 1 - unlikely});
+}
+
+/// As append_boosted, with the arithmetic done in each trial.
+double append_boosted_flip(ir::Program& program, ir::Instruction draw, double share) {
+  const auto parts = static_cast<std::int64_t>(std::ceil(1 / share));
+  ir::Builder builder(program, program.body, draw.span);
+  const auto boosted = [&](ir::Id chance) {
+    const ir::Id most = builder.apply(Builtin::Multiply,
+                                      {chance, builder.constant(Value::number(Rational(parts - 1, parts)))});
+    return std::pair(
+        most, builder.apply(Builtin::Add, {most, builder.constant(Value::number(Rational(1, 2 * parts)))}));
+  };
+  const ir::Id chance = draw.operands[0], outcome = draw.results[0];
+  draw.operands[0] = boosted(chance).second;
+  program.body.instructions.push_back(std::move(draw));
+  const ir::Id other = builder.apply(Builtin::Subtract, {builder.integer(1), chance});
+  const auto [most, whole] = boosted(builder.apply(Builtin::Select, {outcome, chance, other}));
+  builder.weigh(Distribution::Flip, {builder.apply(Builtin::Divide, {most, whole})}, builder.boolean(true));
+  return static_cast<double>(parts) / static_cast<double>(parts - 1);
+}
+
 }  // namespace
 
 bool has_unlikely_outcomes(const ir::Program& program, double unlikely) {
@@ -83,17 +112,25 @@ bool has_unlikely_outcomes(const ir::Program& program, double unlikely) {
 }
 
 double boost_unlikely_outcomes(ir::Program& program, double unlikely) {
-  const std::size_t count = count_draws_to_boost(program, program.body, unlikely);
+  std::size_t count = count_draws_to_boost(program, program.body, unlikely);
   if (count == 0) return 0;
   hoist_draws(program, [&](const ir::Instruction& draw) {
     return !chances_to_boost(program, draw, unlikely).empty();
   });
+  // Boosting only some of the ways to an event would give a sharp estimate of a part of it.
+  const ir::Analysis analysis(program);
+  const auto varies = [&](const ir::Instruction& draw) {
+    return may_be_unlikely(program, analysis, draw, unlikely);
+  };
+  count += std::count_if(program.body.instructions.begin(), program.body.instructions.end(), varies);
   // About one boosted outcome in a trial, however many draws have one.
   const double share = std::min(0.5, 2 / static_cast<double>(count));
   double log_factor = 0;
   for (ir::Instruction& instruction : std::exchange(program.body.instructions, {})) {
     if (const auto chances = chances_to_boost(program, instruction, unlikely); !chances.empty()) {
       log_factor += elementary::log(append_boosted(program, std::move(instruction), chances, share));
+    } else if (varies(instruction)) {
+      log_factor += elementary::log(append_boosted_flip(program, std::move(instruction), share));
     } else {
       program.body.instructions.push_back(std::move(instruction));
     }

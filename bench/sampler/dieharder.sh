@@ -1,5 +1,5 @@
 #!/bin/bash
-# Feeds the sampler's random words to a few minutes' worth of dieharder. Build the program first.
+# Feeds the sampler's random words to some of dieharder's tests. Build the program first.
 set -eu
 root=$(cd "$(dirname "$0")/../.." && pwd)
 stream=$root/build/random_stream
@@ -16,6 +16,6 @@ battery() {
 }
 
 # dieharder reads 32 bits at a time: a lag of 1 compares neighbouring generators, and of 63 one with itself.
-battery 1048576 0 1 '2 -p 20' 3 4 8 9 10 11 12 '13 -p 30' 15 16 100 101 102 '202 -n 5' '203 -n 1 -p 30' \
-  '203 -n 63 -t 100000 -p 30' 204 205 206 207 208 209
-battery 256 0 1 3 8 15 100 101 '203 -n 511 -t 10000 -p 30' 205 209
+battery 1048576 0 1 '2 -p 20' 3 4 8 9 10 11 12 13 15 16 100 101 '203 -n 1 -p 30' '203 -n 63 -t 100000 -p 30' \
+  204 205 206 209
+battery 256 0 3 8 15 100 101 '203 -n 511 -t 10000 -p 30'

@@ -1,10 +1,14 @@
 """The workloads in Numba, with pcg32 written out, since it is faster than Numba's own bounded draws."""
+# The packages are installed only to run the benchmark.
+# mypy: disable-error-code="import-not-found"
+
+from typing import TypeAlias
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-State = NDArray[np.uint64]
+State: TypeAlias = NDArray[np.uint64]
 
 
 @njit(inline="always")
@@ -13,7 +17,9 @@ def bits(state: State) -> np.uint64:
     state[0] = old * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     word = np.uint32(((old >> np.uint64(18)) ^ old) >> np.uint64(27))
     turn = np.uint32(old >> np.uint64(59))
-    return np.uint64(np.uint32((word >> turn) | (word << ((np.uint32(32) - turn) & np.uint32(31)))))
+    return np.uint64(
+        np.uint32((word >> turn) | (word << ((np.uint32(32) - turn) & np.uint32(31))))
+    )
 
 
 @njit(inline="always")

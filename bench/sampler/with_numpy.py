@@ -1,4 +1,6 @@
 """The workloads in NumPy. Each function gives the estimate from one batch of trials."""
+# The packages are installed only to run the benchmark.
+# mypy: disable-error-code="import-not-found"
 
 from collections.abc import Callable
 
@@ -74,7 +76,9 @@ def birthday(n: int) -> float:
 def full_house(n: int) -> float:
     digits: list[NDArray[np.int8]] = []
     ranks = [deal(digits, n) >> 2 for _ in range(5)]
-    pairs = sum((ranks[i] == ranks[j]).view(np.int8) for i in range(5) for j in range(i))
+    pairs = sum(
+        (ranks[i] == ranks[j]).view(np.int8) for i in range(5) for j in range(i)
+    )
     return np.count_nonzero(pairs == 4) / n
 
 

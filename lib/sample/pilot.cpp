@@ -114,8 +114,12 @@ class Pilot {
     gauge.binned = plan_.outputs[0].is(Layout::Real)
                        ? plan_.outputs[0].rounding == Rounding::Continuous || reals > 2
                        : reals > 2;
-    gauge.binned = gauge.binned ||
-                   (is_quantile && values.size() > 64 && values.size() * 10 > tally_.totals.kept.count * 9);
+    const auto singles = std::count_if(tally_.masses.begin(), tally_.masses.end(),
+                                       [](const Mass& mass) { return mass.count == 1; });
+    // The share of trials with an outcome of their own is that of the outcomes not yet seen (Good and
+    // Turing).
+    if (is_quantile && singles > 64 && static_cast<std::uint64_t>(singles) * 5 > tally_.totals.kept.count)
+      gauge.binned = true;
     if (values.empty()) return;
     std::sort(values.begin(), values.end());
     const auto at = [&](double level) {

@@ -42,6 +42,22 @@ TEST_CASE("tables have a row for each outcome, in order") {
   CHECK(pairs.rows[1].figure.value == Approx(0.25).margin(0.01));
 }
 
+TEST_CASE("a quantile among many values is found in bins") {
+  check_estimates({{"ask quantile(die(10^7) if flip() else 0, 0.75)", 5e6}}, 500'000);
+}
+
+TEST_CASE("an estimate that cannot be made says why") {
+  const auto reason = [](const char* source, std::uint64_t trials = 100) {
+    return sample_source(source, {.trials = trials}).reason;
+  };
+  CHECK(reason("ask dist(die(10^9))", 250'000) == "the trials had too many different outcomes to count");
+  CHECK(reason("ask E[10^400 * die()]") == "some trials gave values too large to average");
+  CHECK(reason("ask E[poisson(10^20)]") == "the sampler cannot count that high");
+  CHECK(reason("ask E[geometric(1e-30)]") ==
+        "the sampler cannot draw from geometric with such extreme arguments");
+  CHECK(reason("x = die()\nask E[x | die(10^9) + x < 3]") == "no trial met the condition");
+}
+
 TEST_CASE("the numbers are the same for any thread count and any SIMD target") {
   for (const char* source :
        {"ask E[sum(normal() for _ in range(3)) + gamma(0.5, rate=1) * sin(uniform()) | die(die(700)) > 9]",

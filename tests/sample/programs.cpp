@@ -46,6 +46,18 @@ TEST_CASE("collections") {
       30'000);
 }
 
+TEST_CASE("lists that grow without bound, and rankings") {
+  check_estimates(
+      {{"xs = []\nwhile len(set(xs)) < 3:\n  xs.append(die(3))\nask E[len(xs)]", 5.5},
+       {"xs = [die(2)]\nwhile flip():\n  xs.append(die(2))\nask P(sorted(xs)[len(xs) - 1] == 1)", 1.0 / 3},
+       {"ask E[Counter(die(2) for _ in range(3)).most_common(1)[0][1]]", 2.25},
+       {"def cost(xs):\n  if len(xs) < 2: return 0\n  p = choice(xs)\n"
+        "  return len(xs) - 1 + cost([x for x in xs if x < p]) + cost([x for x in xs if x > p])\n"
+        "ask E[cost([1, 2, 3, 4])]",
+        29.0 / 6}},
+      20'000);
+}
+
 TEST_CASE("a member that a trial lacks has no say in a table") {
   const char* source =
       "xs = [1]\nif flip():\n  n = 0\n  while flip(): n += 1\n  if n > 0: xs = [1, die(3)]\nask dist(xs)";

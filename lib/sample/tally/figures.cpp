@@ -9,19 +9,19 @@
 namespace surely::sample {
 namespace {
 
-struct Cell {
+struct KeyedSums {
   Value key;
   std::array<Mass, 2> masses;
   Moments moments;
 };
 
 /// In order(). Keys that Python counts as one, such as True and 1, share a cell.
-std::vector<Cell> sorted_cells(const Tally& tally) {
+std::vector<KeyedSums> sorted_cells(const Tally& tally) {
   std::vector<std::size_t> rows(tally.keys.size());
   std::iota(rows.begin(), rows.end(), 0);
   std::stable_sort(rows.begin(), rows.end(),
                    [&](std::size_t a, std::size_t b) { return order(tally.keys[a], tally.keys[b]) < 0; });
-  std::vector<Cell> cells;
+  std::vector<KeyedSums> cells;
   for (const std::size_t row : rows) {
     const std::size_t stride = tally.masses.size() / rows.size();
     if (tally.masses[row * stride].square == 0) continue;
@@ -33,7 +33,7 @@ std::vector<Cell> sorted_cells(const Tally& tally) {
 }
 
 /// A bin is named by the largest value in it.
-Value outcome_of(const Gauge& gauge, const Cell& cell) {
+Value outcome_of(const Gauge& gauge, const KeyedSums& cell) {
   if (!gauge.binned) return gauge.grouped ? cell.key.items()[1] : cell.key;
   const Mass& mass = cell.masses[0];
   const bool is_whole_atom =
@@ -42,9 +42,9 @@ Value outcome_of(const Gauge& gauge, const Cell& cell) {
 }
 
 /// Infinite if the trials that were cut off keep the shares from reaching the level.
-double quantile_at(const Gauge& gauge, std::span<const Cell> cells, const Mass& whole, double level) {
+double quantile_at(const Gauge& gauge, std::span<const KeyedSums> cells, const Mass& whole, double level) {
   double below = 0;
-  for (const Cell& cell : cells) {
+  for (const KeyedSums& cell : cells) {
     const Mass& mass = cell.masses[0];
     const double into = (level * whole.weight * (1 - 1e-12) - below) / mass.weight;
     below += mass.weight;
@@ -55,7 +55,7 @@ double quantile_at(const Gauge& gauge, std::span<const Cell> cells, const Mass& 
   return HUGE_VAL;
 }
 
-Figure quantile_figure(const Gauge& gauge, std::span<const Cell> cells, const Mass& whole) {
+Figure quantile_figure(const Gauge& gauge, std::span<const KeyedSums> cells, const Mass& whole) {
   const auto at = [&](double level) { return quantile_at(gauge, cells, whole, std::clamp(level, 0.0, 1.0)); };
   Figure figure{.value = at(gauge.level),
                 .effective = whole.effective(),
@@ -81,14 +81,14 @@ class FigureReader {
   void read(Estimate& estimate) const {
     if (gauge_.statistic >= ir::Statistic::Quantile)
       return gauge_.grouped ? read_groups(estimate) : read_outcomes(estimate);
-    for (const Cell& cell : cells_) {
+    for (const KeyedSums& cell : cells_) {
       if (gauge_.grouped) estimate.rows.push_back({cell.key, figure_of(cell, cell.masses[0])});
       if (!gauge_.grouped) estimate.figure = figure_of(cell, whole_);
     }
   }
 
  private:
-  Figure figure_of(const Cell& cell, const Mass& whole) const {
+  Figure figure_of(const KeyedSums& cell, const Mass& whole) const {
     if (gauge_.statistic == ir::Statistic::Probability)
       return share_figure(cell.masses[1], whole, is_weighted_);
     if (gauge_.statistic == ir::Statistic::Mean) return mean_figure(cell.masses[0], cell.moments);
@@ -96,7 +96,7 @@ class FigureReader {
   }
 
   void read_outcomes(Estimate& estimate) const {
-    for (const Cell& cell : cells_)
+    for (const KeyedSums& cell : cells_)
       estimate.rows.push_back({outcome_of(gauge_, cell), share_figure(cell.masses[0], whole_, is_weighted_)});
     if (gauge_.statistic == ir::Statistic::Quantile && !cells_.empty())
       estimate.figure = quantile_figure(gauge_, cells_, whole_);
@@ -114,7 +114,7 @@ class FigureReader {
 
   const Gauge& gauge_;
   bool is_weighted_;
-  std::vector<Cell> cells_;
+  std::vector<KeyedSums> cells_;
   Mass whole_;
 };
 
@@ -133,6 +133,11 @@ Estimate Tally::estimate(const Gauge& gauge) const {
   const double passed = totals.kept.weight + (gauge.conditioned ? 0 : totals.unfinished.weight);
   if (gauge.observes)
     estimate.log_evidence = std::log(passed / static_cast<double>(totals.trials)) + totals.log_scale;
+  // An outcome with no row would pass for one that no trial had.
+  if (gauge.statistic >= ir::Statistic::Quantile && keys.size() >= most_rows) {
+    estimate.reason = "the trials had too many different outcomes to count";
+    return estimate;
+  }
   FigureReader(*this, gauge).read(estimate);
   if (estimate.figure &&
       !(std::isfinite(estimate.figure->value) && std::isfinite(estimate.figure->standard_error))) {

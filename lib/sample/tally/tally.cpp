@@ -9,8 +9,6 @@
 namespace surely::sample {
 namespace {
 
-/// Keys that come after this many are counted in the totals only.
-constexpr std::size_t most_rows = 200'000;
 constexpr std::uint32_t no_row = ~std::uint32_t{0};
 /// Integer keys within a window of this size find their rows without hashing.
 constexpr std::int64_t window = 1 << 16;

@@ -24,6 +24,9 @@ struct Gauge {
 
 /// All but `keys` is plain data, and so is each element of `masses` and `moments`.
 struct Tally {
+  /// Keys that come after this many are counted in the totals only.
+  static constexpr std::size_t most_rows = 200'000;
+
   struct Totals {
     std::uint64_t trials = 0;
     double work = 0;

@@ -42,6 +42,7 @@ TEST_CASE("large models have their known answers", "[reduce]") {
       {hats + "up = [x for x in d[14:] if x > max(d[:14])]\nask P((up[0] if up else -1) == 39)",
        "14/40 * sum(1/k for k in range(14, 40))"},
       {"d = shuffled('A' * 4 + 'x' * 48)\nask E[d.index('A') + 1]", "53/5"},
+      {"d = shuffled('A' * 4 + 'x' * 48)\nask E[min(i for i in range(52) if d[i] == 'A') + 1]", "53/5"},
       {"d = shuffled('A' * 30 + 'B' * 20)\nask P(all(d[:k].count('A') > k / 2 for k in range(1, 51)))",
        "10/50"},
       {hand + "ask P(sorted(Counter(r).values()) == [2, 3])", "13 * 4 * 12 * 6 / comb(52, 5)"},

@@ -45,6 +45,13 @@ std::uint32_t Expression::first_source() const {
     const auto parts = operands_of(top);
     const auto pending = [&](Node operand) { return !is_known(operand); };
     if (count_conditions(cells[top]) != 1 && std::count_if(parts.begin(), parts.end(), pending) > 1) break;
+    // A choice by one source between a value and an update of it waits for the value.
+    const auto updates = [&](Node after, Node before) {
+      const auto inputs = operands_of(after);
+      return !is_leaf(cells[before]) && std::find(inputs.begin(), inputs.end(), before) != inputs.end();
+    };
+    const bool asks_one_source = cells[top].is(Builtin::Select) && is_leaf(cells[parts[0]]);
+    if (asks_one_source && (updates(parts[1], parts[2]) || updates(parts[2], parts[1]))) break;
     top = *std::find_if(parts.begin(), parts.end(), pending);
   }
   // Within that, the source of the earliest operation.

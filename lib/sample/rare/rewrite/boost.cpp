@@ -8,6 +8,7 @@
 #include "ir/facts.hpp"
 #include "sample/kernels/elementary.hpp"
 #include "sample/rare/rewrite/roots.hpp"
+#include "sample/variates.hpp"
 
 namespace surely::sample::rare {
 namespace {
@@ -25,10 +26,11 @@ std::vector<double> chances_to_boost(const ir::Program& program, const ir::Instr
       draw.is(Distribution::Categorical)
           ? argument
           : Value::list({apply(Builtin::Subtract, {Value::integer(1), argument}), argument});
-  const Value total = apply(Builtin::Sum, {weights});
-  std::vector<double> chances;
-  for (const Value& weight : weights.items())
-    chances.push_back(apply(Builtin::Divide, {weight, total}).to_double());
+  const auto items = weights.items();
+  if (items.empty() || !std::all_of(items.begin(), items.end(), std::mem_fn(&Value::is_number))) return {};
+  std::vector<double> chances = relative_weights(weights);
+  const double total = std::accumulate(chances.begin(), chances.end(), 0.0);
+  for (double& chance : chances) chance /= total;
   const auto is_unlikely = [&](double chance) { return chance > 0 && chance < unlikely; };
   return std::any_of(chances.begin(), chances.end(), is_unlikely) ? chances : std::vector<double>();
 }

@@ -42,3 +42,7 @@ set_tests_properties(threads threads_in_one_run PROPERTIES LABELS threads)
 add_executable(fuzz_lowering EXCLUDE_FROM_ALL fuzz/lowering.cpp)
 target_link_libraries(fuzz_lowering PRIVATE surely_lower ${SURELY_LIBFUZZER})
 surely_compile_options(fuzz_lowering)
+
+# The test `package` builds this against the installed library. It is listed here so that lint covers it.
+add_executable(library_example EXCLUDE_FROM_ALL ../examples/library/main.cpp)
+target_link_libraries(library_example PRIVATE surely::surely)

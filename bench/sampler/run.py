@@ -39,9 +39,7 @@ def processor_time() -> float:
     return time.process_time() + children.ru_utime + children.ru_stime
 
 
-def timed(
-    simulate: Simulation, trials: int, clock: Callable[[], float] = processor_time
-) -> Timing:
+def timed(simulate: Simulation, trials: int, clock: Callable[[], float] = processor_time) -> Timing:
     start = clock()
     estimate = simulate(trials)
     return Timing((clock() - start) * 1e9 / trials, trials, estimate)
@@ -87,9 +85,7 @@ def build_scalar() -> None:
         path.stat().st_mtime > program.stat().st_mtime for path in HERE.glob("*pp")
     ):
         compiler = os.environ.get("CXX", "c++")
-        subprocess.check_call(
-            [compiler, "-std=c++20", "-O3", "-march=native", *sources, "-o", program]
-        )
+        subprocess.check_call([compiler, "-std=c++20", "-O3", "-march=native", *sources, "-o", program])
 
 
 def require_agreement(model: Path, timings: list[Timing]) -> None:
@@ -99,17 +95,12 @@ def require_agreement(model: Path, timings: list[Timing]) -> None:
     for timing in timings:
         error = reference["stderr"] * (1 + trials / timing.trials) ** 0.5
         if abs(timing.estimate - reference["value"]) > 6 * error:
-            sys.exit(
-                f"{model.stem}: {timing.estimate} is far from {reference['value']}"
-            )
+            sys.exit(f"{model.stem}: {timing.estimate} is far from {reference['value']}")
 
 
 def two_thread_gain(model: Path, trials: int) -> float:
     def fastest(threads: int) -> float:
-        runs = [
-            timed(surely(model, "", threads), 2 * trials, time.perf_counter)
-            for _ in range(REPEATS)
-        ]
+        runs = [timed(surely(model, "", threads), 2 * trials, time.perf_counter) for _ in range(REPEATS)]
         return min(run.nanoseconds for run in runs)
 
     return fastest(1) / fastest(2)
@@ -119,13 +110,9 @@ def print_row(cells: list[str]) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
 
 
-def print_table(
-    folder: str, peers: dict[str, Callable[[str, int], float]], targets: list[str]
-) -> None:
+def print_table(folder: str, peers: dict[str, Callable[[str, int], float]], targets: list[str]) -> None:
     models = [
-        path
-        for path in sorted((HERE / folder).glob("*.prob"))
-        if path.stem in (sys.argv[1:] or [path.stem])
+        path for path in sorted((HERE / folder).glob("*.prob")) if path.stem in (sys.argv[1:] or [path.stem])
     ]
     if not models:
         return
@@ -140,41 +127,22 @@ def print_table(
         theirs = [measure(partial(peer, model.stem)) for peer in peers.values()]
         ours = [measure(surely(model, target)) for target in targets]
         require_agreement(model, theirs + ours)
-        ratios.append(
-            [min(peer.nanoseconds for peer in theirs) / run.nanoseconds for run in ours]
-        )
+        ratios.append([min(peer.nanoseconds for peer in theirs) / run.nanoseconds for run in ours])
         gain = [two_thread_gain(model, ours[0].trials)] if with_threads else []
-        times = [
-            f"{run.nanoseconds:.{3 if run.nanoseconds < 1000 else 6}g}"
-            for run in theirs + ours
-        ]
-        print_row(
-            [model.stem, *times, *(f"{ratio:.2f}" for ratio in ratios[-1] + gain)]
-        )
-    means = [
-        f"**{statistics.geometric_mean(column):.2f}**"
-        for column in zip(*ratios, strict=True)
-    ]
-    print_row(
-        ["geometric mean"]
-        + [""] * (len(peers) + len(targets))
-        + means
-        + [""] * with_threads
-    )
+        times = [f"{run.nanoseconds:.{3 if run.nanoseconds < 1000 else 6}g}" for run in theirs + ours]
+        print_row([model.stem, *times, *(f"{ratio:.2f}" for ratio in ratios[-1] + gain)])
+    means = [f"**{statistics.geometric_mean(column):.2f}**" for column in zip(*ratios, strict=True)]
+    print_row(["geometric mean"] + [""] * (len(peers) + len(targets)) + means + [""] * with_threads)
     print()
 
 
 def main() -> None:
     build_scalar()
     flags = Path("/proc/cpuinfo").read_text().split()
-    targets = [
-        name
-        for name, flag in [("avx512", "avx512_vbmi2"), ("avx2", "avx2")]
-        if flag in flags
-    ] or ["baseline"]
-    print(
-        "Nanoseconds a trial on one thread. A ratio is the fastest peer's time over surely's.\n"
-    )
+    targets = [name for name, flag in [("avx512", "avx512_vbmi2"), ("avx2", "avx2")] if flag in flags] or [
+        "baseline"
+    ]
+    print("Nanoseconds a trial on one thread. A ratio is the fastest peer's time over surely's.\n")
     print_table(
         "workloads",
         {"NumPy": with_numpy.estimate, "Numba": with_numba.estimate, "C++": scalar},

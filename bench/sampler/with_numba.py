@@ -17,9 +17,7 @@ def bits(state: State) -> np.uint64:
     state[0] = old * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     word = np.uint32(((old >> np.uint64(18)) ^ old) >> np.uint64(27))
     turn = np.uint32(old >> np.uint64(59))
-    return np.uint64(
-        np.uint32((word >> turn) | (word << ((np.uint32(32) - turn) & np.uint32(31))))
-    )
+    return np.uint64(np.uint32((word >> turn) | (word << ((np.uint32(32) - turn) & np.uint32(31)))))
 
 
 @njit(inline="always")

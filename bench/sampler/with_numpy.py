@@ -76,9 +76,7 @@ def birthday(n: int) -> float:
 def full_house(n: int) -> float:
     digits: list[NDArray[np.int8]] = []
     ranks = [deal(digits, n) >> 2 for _ in range(5)]
-    pairs = sum(
-        (ranks[i] == ranks[j]).view(np.int8) for i in range(5) for j in range(i)
-    )
+    pairs = sum((ranks[i] == ranks[j]).view(np.int8) for i in range(5) for j in range(i))
     return np.count_nonzero(pairs == 4) / n
 
 

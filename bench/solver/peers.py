@@ -67,9 +67,7 @@ def increasing_run(icepool: Any, n: int) -> Answer:
         def deal(last: int, place: int = place) -> Any:
             if last < 0:
                 return last
-            return icepool.Die(
-                {-1: last - place} | dict.fromkeys(range(last + 1, n + 1), 1)
-            )
+            return icepool.Die({-1: last - place} | dict.fromkeys(range(last + 1, n + 1), 1))
 
         run = run.map(deal)
         total += run.clip(0, None).mean()
@@ -91,23 +89,17 @@ def birthday(icepool: Any, n: int) -> Answer:
 
 def coupons(icepool: Any, n: int) -> Answer:
     """The state is the number of different coupons so far."""
-    return Fraction(
-        icepool.mean_time_to_absorb(lambda seen: seen + icepool.coin(n - seen, n), 0)
-    )
+    return Fraction(icepool.mean_time_to_absorb(lambda seen: seen + icepool.coin(n - seen, n), 0))
 
 
 def ruin(icepool: Any, n: int) -> Answer:
     bet = icepool.Die({1: 49, -1: 51})
-    end = icepool.map(
-        lambda money: money + bet if 0 < money < n else money, n // 4, repeat="inf"
-    )
+    end = icepool.map(lambda money: money + bet if 0 < money < n else money, n // 4, repeat="inf")
     return Fraction(end.probability(n))
 
 
 def full_house(icepool: Any, n: int) -> Answer:
-    return Fraction(
-        icepool.Deck(range(n), times=4).deal(5).all_counts().probability((3, 2))
-    )
+    return Fraction(icepool.Deck(range(n), times=4).deal(5).all_counts().probability((3, 2)))
 
 
 def caesar(icepool: Any, n: int) -> Answer:
@@ -115,9 +107,7 @@ def caesar(icepool: Any, n: int) -> Answer:
     key = icepool.z(26)
     for i in range(n):
         seen = (i * i + 3 * i) % 26
-        key = icepool.Die(
-            {k: weight * letter.quantity((seen - k) % 26) for k, weight in key.items()}
-        )
+        key = icepool.Die({k: weight * letter.quantity((seen - k) % 26) for k, weight in key.items()})
     return table(key)
 
 
@@ -127,10 +117,7 @@ def hidden_markov(icepool: Any, n: int) -> Answer:
     for t in range(n):
         umbrella = t * t // 7 % 3 == 0
         wet = icepool.Die(
-            {
-                now: weight * (4 if now == umbrella else 1)
-                for now, weight in wet.map(after).items()
-            }
+            {now: weight * (4 if now == umbrella else 1) for now, weight in wet.map(after).items()}
         )
     return Fraction(wet.probability(True))
 

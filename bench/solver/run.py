@@ -49,9 +49,7 @@ def run_json(command: list[str], timeout: float) -> tuple[float, Any] | None:
     """The seconds that the command took and what it printed, unless it failed or ran out of time."""
     start = time.perf_counter()
     try:
-        output = subprocess.run(
-            command, capture_output=True, timeout=timeout, check=True
-        ).stdout
+        output = subprocess.run(command, capture_output=True, timeout=timeout, check=True).stdout
     except (subprocess.TimeoutExpired, subprocess.CalledProcessError):
         return None
     return time.perf_counter() - start, json.loads(output)
@@ -60,11 +58,7 @@ def run_json(command: list[str], timeout: float) -> tuple[float, Any] | None:
 def best_of(command: list[str], timeout: float) -> list[tuple[float, Any]]:
     """Up to seven runs, for about half a second in all."""
     runs: list[tuple[float, Any]] = []
-    while (
-        len(runs) < 7
-        and sum(seconds for seconds, _ in runs) < 0.5
-        and (run := run_json(command, timeout))
-    ):
+    while len(runs) < 7 and sum(seconds for seconds, _ in runs) < 0.5 and (run := run_json(command, timeout)):
         runs.append(run)
     return runs
 
@@ -110,10 +104,7 @@ def time_surely(program: Path, model: Path, size: int) -> Timing | None:
 
 
 def agree(ours: dict[str, float], theirs: dict[str, float]) -> bool:
-    return all(
-        math.isclose(ours.get(key, 0), theirs.get(key, 0), abs_tol=1e-300)
-        for key in ours | theirs
-    )
+    return all(math.isclose(ours.get(key, 0), theirs.get(key, 0), abs_tol=1e-300) for key in ours | theirs)
 
 
 def install_peers() -> Path:
@@ -141,9 +132,7 @@ def print_row(*cells: str) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
 
 
-def compare(
-    program: Path, python: Path, problem: str, ratios: list[tuple[float, float]]
-) -> bool:
+def compare(program: Path, python: Path, problem: str, ratios: list[tuple[float, float]]) -> bool:
     """Prints a row for each spelling, and adds its two ratios. False if an answer is missing or differs."""
     peer = time_peer(python, problem)
     size = SIZES[problem]
@@ -164,9 +153,7 @@ def compare(
         growth = ""
         if number == 0:
             larger = time_surely(program, model, 10 * size)
-            growth = (
-                f"none in {OWN_TIMEOUT} s" if larger is None else ms(larger.solving)
-            )
+            growth = f"none in {OWN_TIMEOUT} s" if larger is None else ms(larger.solving)
         whole = (ms(own.whole), ms(peer.whole), ratio(ratios[-1][0]))
         print_row(
             name,
@@ -182,9 +169,7 @@ def compare(
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "problems", nargs="*", help=f"of {', '.join(SIZES)}; by default, all"
-    )
+    parser.add_argument("problems", nargs="*", help=f"of {', '.join(SIZES)}; by default, all")
     parser.add_argument("--program", type=Path, default=BUILD / "surely")
     arguments = parser.parse_args()
     if unknown := set(arguments.problems) - set(SIZES):
@@ -203,14 +188,9 @@ def main() -> int:
     )
     print_row("---", "---", *["---:"] * 7)
     ratios: list[tuple[float, float]] = []
-    results = [
-        compare(arguments.program, python, problem, ratios)
-        for problem in arguments.problems or SIZES
-    ]
+    results = [compare(arguments.program, python, problem, ratios) for problem in arguments.problems or SIZES]
     print()
-    for name, column in zip(
-        ("Whole process", "Solving alone"), zip(*ratios, strict=True), strict=False
-    ):
+    for name, column in zip(("Whole process", "Solving alone"), zip(*ratios, strict=True), strict=False):
         print(
             f"- {name}: the geometric mean of the ratios is {ratio(statistics.geometric_mean(column))}",
             end="",

@@ -1,0 +1,8 @@
+# The benchmarks' own programs. They are built on request, and listed here so that lint covers them too.
+add_executable(random_stream EXCLUDE_FROM_ALL sampler/random_stream.cpp)
+target_link_libraries(random_stream PRIVATE surely_sample)
+surely_compile_options(random_stream)
+
+add_executable(scalar_peers EXCLUDE_FROM_ALL sampler/scalar.cpp sampler/students.cpp)
+set_target_properties(scalar_peers PROPERTIES UNITY_BUILD OFF)
+surely_compile_options(scalar_peers)

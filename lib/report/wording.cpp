@@ -31,7 +31,9 @@ Reading read_exact(const Value& value, const Style& style, Room room) {
                               : has_symbols       ? room.symbolic_formula
                                                   : room.constant_formula;
   if (text.size() > longest && !style.all_digits) {
-    return {.decimal = near, .both = "≈ " + near, .note = value.is_rational() ? describe_length(text)
+    return {.decimal = near,
+            .both = "≈ " + near,
+            .note = value.is_rational() ? describe_length(text)
                                         : "a formula of " + count_of(text.size(), "character")};
   }
   if (has_symbols) {
@@ -160,7 +162,8 @@ std::string describe_parameters(const compare::RunResult& result) {
   std::string text;
   for (const ir::Parameter& parameter : result.parameters) {
     text += fmt::format("{}{} {} {}", text.empty() ? "" : ", ", parameter.name,
-                        parameter.is_symbol ? "checked at" : "=", shorten(as_typed_decimal(parameter.value).value_or(repr(parameter.value)), 60));
+                        parameter.is_symbol ? "checked at" : "=",
+                        shorten(as_typed_decimal(parameter.value).value_or(repr(parameter.value)), 60));
   }
   return text;
 }

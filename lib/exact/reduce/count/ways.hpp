@@ -32,7 +32,6 @@ class Ways {
     const auto [found, is_new] = fillings_.try_emplace({weight, free});
     Integer placements = 1;
     for (std::int64_t count = 0; is_new && count <= free && !to_draw(weight)[count].is_zero(); ++count) {
-      
       pay_for(found->second.emplace_back(placements * to_draw(weight)[count]));
       placements = floor_divide(placements * (free - count), count + 1);
     }

@@ -91,7 +91,8 @@ TEST_CASE("inference never excludes what an operation does") {
       }
     }
     INFO(name(builtin));
-    CHECK(fault == "");
+    INFO(fault);
+    CHECK(fault.empty());
   }
 }
 

@@ -30,7 +30,8 @@ TEST_CASE("the passes keep the meaning of random models") {
       Model model = testing::lower_source(source);
       for (Query& query : model.queries) {
         if (seed % 3 == 0) weigh_discrete_draws(query.program);
-        REQUIRE(verify(query.program) == "");
+        INFO(verify(query.program));
+        REQUIRE(verify(query.program).empty());
       }
       found = testing::enumerate_model(model);
     } catch (const ModelError& error) {

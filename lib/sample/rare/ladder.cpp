@@ -53,7 +53,7 @@ std::size_t mix(Population& population, const Stage& stage) {
     return stage.power < 1 || stage.level == 0 ? population.scores().log_weights
                                                : population.scores().shortfalls;
   };
-  const std::vector<double> before = score();
+  const std::vector<double> before(score().begin(), score().end());
   std::size_t moves = 0;
   for (double accepted = 0; moves < most_moves && (accepted < 2 || correlation(before, score()) > 0.25);
        ++moves) {

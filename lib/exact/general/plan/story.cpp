@@ -55,7 +55,7 @@ Story::Story(ir::Program source, const ir::Analysis& analysis) : program(std::mo
 }
 
 ir::Id Story::add(Variable variable) {
-  variables.push_back(std::move(variable));
+  variables.push_back(variable);
   return program.add_variable();
 }
 

@@ -34,6 +34,10 @@ target_compile_definitions(test_app PRIVATE SURELY_PROGRAM_DIR="$<TARGET_FILE_DI
 
 add_test(NAME package COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSOURCE=${PROJECT_SOURCE_DIR}
   -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}" -P ${CMAKE_CURRENT_SOURCE_DIR}/package.cmake)
+if(TARGET surely_mpi)
+  add_test(NAME ranks COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:surely_app> -DMPIEXEC=${MPIEXEC_EXECUTABLE}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/ranks.cmake)
+endif()
 add_test(NAME threads COMMAND surely_app check --threads 4 --samples 200000 monty-hall craps birthday boy-or-girl)
 add_test(NAME threads_in_one_run COMMAND surely_app run max-of-rolls --threads 4 --samples 500000)
 set_tests_properties(threads threads_in_one_run PROPERTIES LABELS threads)

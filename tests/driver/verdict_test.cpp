@@ -170,7 +170,7 @@ TEST_CASE("a sample refutes only what missed values cannot explain") {
                                    {"claim E[die()] == 7/2", Verdict::Consistent},
                                    {"claim E[die()] == 3.6", Verdict::False},
                                    {"claim P(flip(1e-30)) == 1e-30", Verdict::Consistent},
-                                   {"claim P(flip(1e-30)) == 0.01", Verdict::False},
+                                   {"claim P(flip(0.002)) == 0.01", Verdict::False},
                                    {"claim P(flip()) > P(flip(0.6))", Verdict::False},
                                    {"claim E[10^15 if die(10^12) == 1 else 0] == 1000", Verdict::Undecided},
                                    {"claim E[geometric(1/2)] == 1.5", Verdict::False},

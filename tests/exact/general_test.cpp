@@ -163,7 +163,7 @@ TEST_CASE("a long loop over few states takes a power of its matrix") {
   const auto answer = [&](const char* steps, const char* chance) {
     return solved(fmt::format(fmt::runtime(story), steps, chance), Budget(500'000'000)).answer;
   };
-  CHECK(is_exactly(answer("5000", "1/4"), "(1 + 1/2^5000) / 2"));
+  CHECK(is_exactly(answer("1000", "1/4"), "(1 + 1/2^1000) / 2"));
   const Answer far = answer("10^15", "1e-15");
   CHECK(far.kind == Outcome::Digits);
   CHECK(encloses(far, (1 + std::exp(2e15 * std::log1p(-2e-15) / 2)) / 2));

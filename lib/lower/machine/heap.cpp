@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "diagnostic/limits.hpp"
+#include "value/operand_use.hpp"
 
 namespace surely::lower {
 namespace {
@@ -71,17 +72,6 @@ Value resolve_at(Machine& machine, const Value& value, std::size_t depth) {
   machine.spend(parts_of(value).size());
   for (const Value& part : parts_of(value)) parts.push_back(resolve_at(machine, part, deeper(depth)));
   return with_parts(value, std::move(parts));
-}
-
-/// Whether the operation stores its last operand in its first, or is made of all its operands.
-bool stores_operand(Builtin builtin, std::size_t operand) {
-  switch (builtin) {
-    case Builtin::Append: return operand == 1;
-    case Builtin::SetItem:
-    case Builtin::Insert:
-    case Builtin::Get: return operand == 2;
-    default: return false;
-  }
 }
 
 bool may_repeat_elements(Builtin builtin) {
@@ -237,7 +227,7 @@ ir::Id emit_apply(Machine& machine, Builtin builtin, std::span<const Value> oper
       (is_element && facts.kinds.meets(ir::mutable_kinds))) {
     Holdings held{.repeats = may_repeat_elements(builtin)};
     for (std::size_t i = 0; i < operands.size(); ++i) {
-      collect_holdings(machine, operands[i], stores_operand(builtin, i), held);
+      collect_holdings(machine, operands[i], use_of(builtin, i, {}) == Use::Stores, held);
     }
     note_holdings(machine, result, std::move(held));
   }

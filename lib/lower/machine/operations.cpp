@@ -3,52 +3,13 @@
 #include <algorithm>
 
 #include "lower/machine/shape.hpp"
+#include "value/operand_use.hpp"
 
 namespace surely::lower {
 namespace {
 
 /// Longer random lists are not taken apart into a variable for each element.
 constexpr double most_known_elements = 2'000;
-
-/// What a builtin does with an operand, and so where Handles may stand in it.
-enum class Use : std::uint8_t { Reads, Rearranges, Stores };
-
-Use use_of(Builtin builtin, std::size_t operand, const Value& first) {
-  using enum Builtin;
-  switch (builtin) {
-    case Add:
-    case Multiply: return first.is(Kind::Counter) ? Use::Reads : Use::Rearranges;
-    case BitOr:
-    case Update: return first.is(Kind::Dict) ? Use::Rearranges : Use::Reads;
-    case Extend:
-    case Zip:
-    case Product: return Use::Rearranges;
-    case Append: return operand == 0 ? Use::Rearranges : Use::Stores;
-    case SetItem:
-    case Insert:
-    case Get: return operand == 0 ? Use::Rearranges : operand == 1 ? Use::Reads : Use::Stores;
-    case Contains: return operand == 0 && is_mapping(first) ? Use::Rearranges : Use::Reads;
-    case Truth:
-    case IsNone:
-    case ToTuple:
-    case ToList:
-    case Copy:
-    case Length:
-    case Item:
-    case Slice:
-    case Unpack:
-    case Gather:
-    case Reversed:
-    case SortedBy:
-    case Permutations:
-    case Combinations:
-    case Keys:
-    case Values:
-    case Items:
-    case Pop: return operand == 0 ? Use::Rearranges : Use::Reads;
-    default: return Use::Reads;
-  }
-}
 
 /// The operands as apply() takes them, if it can be called now.
 std::optional<std::vector<Value>> operands_now(Machine& machine, Builtin builtin,

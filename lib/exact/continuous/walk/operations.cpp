@@ -3,51 +3,12 @@
 #include <fmt/core.h>
 
 #include "exact/continuous/algebra/functions.hpp"
+#include "value/operand_use.hpp"
 
 namespace surely::exact::continuous {
 namespace {
 
 bool is_sequence(const Value& value) { return value.is(Kind::List) || value.is(Kind::Tuple); }
-
-/// Whether the builtin only moves about what is in the collection at this place, or this operand itself.
-bool only_moves(Builtin builtin, std::size_t place, const Value& operand) {
-  using enum Builtin;
-  const bool is_container = !operand.is(Kind::Handle);
-  switch (builtin) {
-    case MakeTuple:
-    case MakeList: return true;
-    case Select: return place > 0;
-    case MakeDict: return place % 2 == 1;
-    case Append: return place == 1 || is_container;
-    case Get:
-    case SetItem:
-    case Insert: return place == 2 || (place == 0 && is_container);
-    case Add:
-    case Multiply:
-    case Extend:
-    case Zip:
-    case Product: return is_container;
-    case Truth:
-    case IsNone:
-    case ToTuple:
-    case ToList:
-    case Copy:
-    case Length:
-    case Item:
-    case Slice:
-    case Unpack:
-    case Gather:
-    case Reversed:
-    case SortedBy:
-    case Permutations:
-    case Combinations:
-    case Keys:
-    case Values:
-    case Items:
-    case Pop: return place == 0 && is_container;
-    default: return false;
-  }
-}
 
 /// Splits the row where a factor of the divisor changes sign, so that no pole lies inside a domain.
 Expression reciprocal(Case& now, const Expression& divisor) {
@@ -215,7 +176,9 @@ std::optional<Value> operate_on_numbers(Case& now, Builtin builtin, std::span<co
 Value operate(Case& now, Builtin builtin, std::vector<Value> operands, const std::vector<bool>& survives) {
   bool is_plain = true;
   for (std::size_t i = 0; i < operands.size(); ++i) {
-    is_plain = is_plain && (!operands[i].has_handles() || only_moves(builtin, i, operands[i]));
+    const Use use = use_of(builtin, i, operands[0]);
+    const bool is_moved = use == Use::Stores || (use == Use::Rearranges && !operands[i].is(Kind::Handle));
+    is_plain = is_plain && (is_moved || !operands[i].has_handles());
   }
   if (is_plain) return apply(builtin, operands);
   if (auto result = operate_on_numbers(now, builtin, operands)) return *result;

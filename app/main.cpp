@@ -1,4 +1,7 @@
 #include <csignal>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "commands.hpp"
 #include "diagnostic/deep_stack.hpp"
@@ -27,6 +30,16 @@ int obey(const CommandLine& line) {
   return 0;
 }
 
+/// Most runs take milliseconds, and would spend a good part of them asking the system for the same pages
+/// again.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_TOP_PAD, 16 << 20);
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+#endif
+}
+
 int fail(std::string_view message) {
   const std::string label = report::paint("error:", report::Colour::Red, style_for(stderr).colour);
   tell("surely: " + label + " " + report::printable(message) + '\n');
@@ -39,6 +52,7 @@ int fail(std::string_view message) {
 int main(int count, char** words) {
   using namespace surely::app;
   std::signal(SIGPIPE, SIG_IGN);  // After `| head`, files are still written and the status is still right.
+  keep_freed_memory();
   try {
     return obey(read_command_line(count, words));
   } catch (const std::bad_alloc&) {

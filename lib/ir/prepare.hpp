@@ -27,6 +27,7 @@ struct Draft {
 Model prepare(Draft draft);
 
 /// The passes that keep a program's meaning, effects included. An engine may call it after its own rewrites.
+/// It may number the variables afresh.
 void optimise(Program& program);
 
 }  // namespace surely::ir

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "exact/reduce/edit.hpp"
 #include "exact/reduce/flow.hpp"
@@ -11,6 +12,7 @@
 
 #include "ir/facts.hpp"
 #include "ir/prepare.hpp"
+#include "ir/substitution.hpp"
 #include "ir/uses.hpp"
 
 namespace surely::exact::reduce {
@@ -210,6 +212,55 @@ void deal_largest_hands(ir::Program& program) {
   });
 }
 
+/// A copy of `code` for each value of the int `size` from `low` to `high`, and the branches that choose one.
+ir::Block by_cases(ir::Program& program, const ir::Block& code, ir::Id size, std::int64_t low,
+                   std::int64_t high) {
+  if (low == high) {
+    ir::Substitution given;
+    given.set(size, program.add_constant(Value::integer(low)));
+    return given.clone(program, code);
+  }
+  const std::int64_t middle = std::midpoint(low, high);
+  ir::Block lower = by_cases(program, code, size, low, middle);
+  ir::Block upper = by_cases(program, code, size, middle + 1, high);
+  ir::Block both;
+  ir::Builder builder(program, both, code.instructions.front().span);
+  both.yields = builder.branch(builder.apply(Builtin::LessEqual, {size, builder.integer(middle)}),
+                               std::move(lower), std::move(upper));
+  return both;
+}
+
+/// The rest of a run that shuffles a deck of random size is written out once for each size.
+bool split_on_deck_size(ir::Program& program) {
+  constexpr double most_instructions = 50'000;
+  constexpr double most_cards = 4096;
+  auto& instructions = program.body.instructions;
+  const auto deck = std::find_if(instructions.begin(), instructions.end(), [&](const ir::Instruction& draw) {
+    return draw.is(Distribution::Permutation) && program.constant(draw.operands[0]) == nullptr &&
+           program.constant(draw.operands[1]) != nullptr;
+  });
+  if (deck == instructions.end()) return false;
+  const ir::Id size = deck->operands[0];
+  const ir::Facts sizes = ir::Analysis(program, false)[size];
+  if (!sizes.is({Kind::Int}) || !sizes.range.within({-most_cards, most_cards})) return false;
+  const ir::Block rest{.instructions = {deck, instructions.end()}, .yields = program.body.yields};
+  double length = 0;
+  bool is_plain = true;
+  ir::for_each_instruction(rest, [&](const ir::Instruction& instruction) {
+    ++length;
+    is_plain = is_plain && (instruction.blocks.empty() || instruction.op == ir::Op::If);
+  });
+  const std::int64_t low = std::llround(sizes.range.low);
+  const std::int64_t high = std::llround(sizes.range.high);
+  if (!is_plain || low > high || length * static_cast<double>(high - low + 1) > most_instructions)
+    return false;
+  instructions.erase(deck, instructions.end());
+  ir::Block cases = by_cases(program, rest, size, low, high);
+  std::move(cases.instructions.begin(), cases.instructions.end(), std::back_inserter(instructions));
+  program.body.yields = cases.yields;
+  return true;
+}
+
 /// Where a deck is read only at known places, moves those to its top and deals no more.
 void deal_only_what_is_read(ir::Program& program) {
   struct Deck {
@@ -260,6 +311,7 @@ void prepare_shuffles(Rewriting& rewriting) {
     rewriting.budget.spend(1000 * program.size());
     rewriting.tell("Taking things out at random one by one is the same as shuffling them first.");
   }
+  if (split_on_deck_size(program)) rewriting.tell("I took each size that the deck may have in turn.");
   deal_largest_hands(program);
   deal_only_what_is_read(program);
 }

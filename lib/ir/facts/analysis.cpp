@@ -6,8 +6,9 @@
 
 namespace surely::ir {
 
-Analysis::Analysis(const Program& program, bool in_order)
-    : facts_(program.size()), may_fail_(program.size()), ends_(program.size()) {
+Analysis::Analysis(const Program& program, bool in_order) : may_fail_(program.size()), ends_(program.size()) {
+  facts_.reserve(2 * program.size());  // So that a pass can add variables without moving all the facts.
+  facts_.resize(program.size());
   Analyser(program, *this, in_order).analyse();
 }
 

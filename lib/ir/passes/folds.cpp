@@ -176,13 +176,16 @@ class FoldMaker {
       return fold;
     }
     const std::optional<Fold> tail =
-        counts || analysis_[wanted].length.low < 1 ? std::nullopt : window(text_length(wanted), true);
+        analysis_[wanted].length.low < 1 ? std::nullopt : window(text_length(wanted), true);
     if (!tail) return {};
-    return Fold{{tail->initial[0], constant(Value::boolean(false))},
+    return Fold{{tail->initial[0], counts ? integer(0) : constant(Value::boolean(false))},
                 [=](Builder& out, const State& state, Id x) {
                   const Id last = tail->step(out, state, x)[0];
-                  return State{
-                      last, out.apply(Builtin::Or, {state[1], out.apply(Builtin::EndsWith, {last, wanted})})};
+                  const Id is_match = out.apply(Builtin::EndsWith, {last, wanted});
+                  if (!counts) return State{last, out.apply(Builtin::Or, {state[1], is_match})};
+                  // The matches that are counted do not overlap.
+                  return State{out.apply(Builtin::Select, {is_match, tail->initial[0], last}),
+                               out.apply(Builtin::Add, {state[1], is_match})};
                 },
                 [](Builder&, const State& state) { return State{state[1]}; },
                 {wanted},

@@ -25,6 +25,10 @@ Simplifier::Rewritten Simplifier::collection_identity(Builtin builtin, const Ids
     case Builtin::ToList: return facts(xs).is({Kind::List}) ? Rewritten(xs) : std::nullopt;
     case Builtin::ToTuple: return facts(xs).is({Kind::Tuple}) ? Rewritten(xs) : std::nullopt;
     case Builtin::ToStr: return facts(xs).is({Kind::Str}) ? Rewritten(xs) : std::nullopt;
+    case Builtin::ToSet:
+      if (maker == nullptr || !maker->is(Builtin::MakeList) || maker->operands.size() != 1) return {};
+      return hashable(facts(maker->operands[0])) ? Rewritten(emit(Builtin::MakeSet, maker->operands))
+                                                 : std::nullopt;
     case Builtin::Slice:
       if (maker == nullptr || !maker->is(builtin) ||
           !std::equal(operands.begin() + 1, operands.end(), maker->operands.begin() + 1))

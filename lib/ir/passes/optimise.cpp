@@ -3,12 +3,14 @@
 #include "ir/dead_code.hpp"
 #include "ir/passes/passes.hpp"
 #include "ir/prepare.hpp"
+#include "ir/substitution.hpp"
 
 namespace surely::ir {
 namespace {
 
 /// What a program has that some pass works on.
 struct Census {
+  std::size_t instructions = 0;
   bool branches = false;
   bool observes = false;
   bool fails = false;
@@ -20,6 +22,7 @@ struct Census {
 
   explicit Census(const Program& program) {
     for_each_instruction(program.body, [&](const Instruction& instruction) {
+      ++instructions;
       branches = branches || instruction.op == Op::If;
       observes = observes || instruction.op == Op::Observe;
       fails = fails || instruction.op == Op::Fail;
@@ -40,6 +43,8 @@ Analysis settle(Program& program) {
   constexpr int most_rounds = 8;
   for (int round = 1;; ++round) {
     const Census census(program);
+    // Each pass pays for the variables that earlier ones left unused.
+    if (program.size() > 1000 + 2 * census.instructions) compact(program);
     Analysis analysis(program);
     // Draws and cards sink into their branches before any branch is flattened.
     const bool speculate = round > 1 || !census.branches;

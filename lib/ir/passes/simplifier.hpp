@@ -130,6 +130,9 @@ class Simplifier {
   std::uint32_t mark_ = 0;
   /// How many more entries of tables may be computed.
   std::int64_t table_work_;
+  /// What `int` gives for each value, or nothing if it fails: every card's table asks again, and failing is
+  /// slow.
+  std::unordered_map<Value, std::optional<Value>, ValueHash> conversions_;
 };
 
 }  // namespace surely::ir::passes

@@ -100,7 +100,10 @@ std::optional<Value> Simplifier::evaluate(Builtin builtin, const Ids& operands, 
     values.push_back(std::move(*value));
   }
   if (!bindings.empty() && --table_work_ < 0) return {};
-  return try_apply(builtin, std::move(values));
+  if (builtin != Builtin::ToInt || values.size() != 1) return try_apply(builtin, std::move(values));
+  const auto [known, is_new] = conversions_.try_emplace(values[0]);
+  if (is_new) known->second = try_apply(builtin, std::move(values));
+  return known->second;
 }
 
 std::optional<Value> Simplifier::evaluate(Id id, Bindings& bindings) {

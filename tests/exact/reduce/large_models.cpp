@@ -22,6 +22,8 @@ TEST_CASE("large models have their known answers", "[reduce]") {
   const std::string run =
       "t = last = 0\nfor c in shuffled(range(1, 31)):\n  if c < last: break\n  t += c\n  last = c\n";
   const std::string hats = "d = shuffled(range(40))\n";
+  const std::string deck = "d = shuffled([r for r in range(13) for s in range(4)])\n";
+  const std::string tosses = "s = ''.join(choice('HT') for _ in range(100))\n";
   const std::string days = "b = [die(365) for _ in range(20)]\n";
   const std::string hand =
       "h = sample([(r, s) for r in range(13) for s in 'SHDC'], 5)\nr = sorted(r for r, s in h)\n";
@@ -43,6 +45,25 @@ TEST_CASE("large models have their known answers", "[reduce]") {
        "14/40 * sum(1/k for k in range(14, 40))"},
       {"d = shuffled('A' * 4 + 'x' * 48)\nask E[d.index('A') + 1]", "53/5"},
       {"d = shuffled('A' * 4 + 'x' * 48)\nask E[min(i for i in range(52) if d[i] == 'A') + 1]", "53/5"},
+      {deck + "ask P(d[d.index(0) + 1] == 0)", "1/13"},
+      {deck + "ask P(d[next(i for i, c in enumerate(d) if c == 0) + 1] == 5)", "1/13"},
+      {deck + "ask P(d[min(i for i in range(52) if d[i] == 0) + 1] == 0)", "1/13"},
+      {deck + "ask P(d[[i for i in range(52) if d[i] == 0][1] + 1] == 0)", "1/13"},
+      {deck + "i = 0\nwhile d[i] != 0: i += 1\nask P(d[i + 1] == 0)", "1/13"},
+      {deck + "ask E[[i + 1 for i, c in enumerate(d) if c == 0][1]]", "2 * 53/5"},
+      {"d = shuffled(range(20))\nask E[sum(d[:next(i for i, c in enumerate(d) if c < 2)])]", "189/3"},
+      {hats + "def pick(c):\n  for i in range(14, 40):\n    if c[i] > max(c[:14]): return i\n  return -1\n"
+              "ask P(pick(d) == d.index(39))",
+       "14/40 * sum(1/k for k in range(14, 40))"},
+      {"n = die(60)\nobserve n >= 4\nobserve max(sample(range(1, n + 1), 4)) == 30\nask E[n]",
+       "sum(n / comb(n, 4) for n in range(30, 61)) / sum(1 / comb(n, 4) for n in range(30, 61))"},
+      {tosses + "ask P('HT' not in s)", "101 / 2^100"},
+      {tosses + "ask P('HH' not in s)", "sum(comb(101 - k, k) for k in range(51)) / 2^100"},
+      {tosses + "ask E[s.count('HT')]", "99/4"},
+      // A match ends at a toss if the heads that end there are even in number.
+      {tosses + "ask E[s.count('HH')]",
+       "sum((1 - 1/4^(k // 2)) / 6 + (k % 2 == 0) / 2^(k + 1) for k in range(1, 101))"},
+      {"s, n = set(), 0\nwhile len(s) < 30:\n  s = s | {die(30)}\n  n += 1\nask E[n]", coupons},
       {"d = shuffled('A' * 30 + 'B' * 20)\nask P(all(d[:k].count('A') > k / 2 for k in range(1, 51)))",
        "10/50"},
       {hand + "ask P(sorted(Counter(r).values()) == [2, 3])", "13 * 4 * 12 * 6 / comb(52, 5)"},

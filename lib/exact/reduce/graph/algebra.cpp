@@ -74,14 +74,30 @@ Algebra::Rewritten Algebra::compare_extreme(Builtin builtin, const Nodes& operan
   return graph_.apply(cell.is(Builtin::Greater) == (side == 1) ? Builtin::Or : Builtin::And, tests);
 }
 
-/// What is worked out from a constant and a choice of constants is settled by the conditions alone.
+bool Algebra::only_picks(Node node) {
+  const Cell& cell = graph_[node];
+  if (cell.form == Form::Lookup) return graph_.sources()[cell.source].is_card;
+  if (!cell.is(Builtin::Select)) return cell.form == Form::Constant;
+  if (!picks_.contains(node)) {
+    const auto is_plain_arm = [&](Node arm) {
+      return only_picks(arm) && (!graph_[arm].is(Builtin::Select) || picks_.at(arm) == Pick::Plain);
+    };
+    const bool is_pick = is_plain_arm(cell.operands[1]) && is_plain_arm(cell.operands[2]);
+    picks_[node] = is_pick ? Pick::Plain : Pick::No;
+  }
+  return picks_.at(node) != Pick::No;
+}
+
+/// What is worked out from a constant and a choice of constants is settled by the conditions alone. With a
+/// choice of cards, it tells fewer cards apart than the choice does.
 Algebra::Rewritten Algebra::read_choice(Builtin builtin, const Nodes& operands) {
   if (operands.size() != 2 || graph_.is_spelt_out(operands[0]) || graph_.is_spelt_out(operands[1])) return {};
   const auto is_constant = [&](Node node) { return graph_.value(node) != nullptr; };
   const std::size_t side = is_constant(operands[0]) ? 1 : 0;
   const Cell& cell = graph_[operands[side]];
   if (!is_constant(operands[1 - side]) || !cell.is(Builtin::Select)) return {};
-  if (!is_constant(cell.operands[1]) && !is_constant(cell.operands[2])) return {};
+  const bool has_constant_arm = is_constant(cell.operands[1]) || is_constant(cell.operands[2]);
+  if (!has_constant_arm && !(in_steps_ && only_picks(operands[side]))) return {};
   if (!graph_.facts(operands[side]).kinds.within(ir::number_kinds | ir::Kinds{Kind::None, Kind::Str}))
     return {};
   const auto taking = [&](std::size_t branch) {
@@ -90,7 +106,9 @@ Algebra::Rewritten Algebra::read_choice(Builtin builtin, const Nodes& operands) 
     return apply(builtin, pair);
   };
   const Node yes = taking(1);
-  return graph_.select(cell.operands[0], yes, taking(2));
+  const Node result = graph_.select(cell.operands[0], yes, taking(2));
+  if (!has_constant_arm) picks_.try_emplace(result, Pick::Derived);
+  return result;
 }
 
 }  // namespace surely::exact::reduce

@@ -54,6 +54,8 @@ class Algebra {
   Node rewrite(Builtin builtin, const Nodes& operands);
   Rewritten compare_extreme(Builtin builtin, const Nodes& operands);
   Rewritten read_choice(Builtin builtin, const Nodes& operands);
+  /// Whether it only chooses among constants and cards. A running total does not, though it may start so.
+  bool only_picks(Node node);
 
   std::optional<Nodes> plain_items(Node list);
   /// The element that makes the one list of the other.
@@ -64,6 +66,10 @@ class Algebra {
   Rewritten extreme(Builtin builtin, const Elements& elements);
   Rewritten pick(const Elements& elements, std::int64_t place);
   Rewritten compare_lists(Builtin builtin, const Nodes& operands);
+  /// A node that equals `place` and only picks, unless `place` does already.
+  Rewritten as_choice(Node place);
+  /// Adds the constant `step` to all that is picked from.
+  Node shifted(Node pick, Node step);
   Rewritten split(Builtin builtin, const Nodes& operands);
   Node list_of(const Elements& elements);
 
@@ -94,6 +100,11 @@ class Algebra {
   std::unordered_map<Cell, Node, CellHash> done_;
   std::unordered_map<Node, Bag> bags_;
   std::unordered_map<Node, Node> finished_;
+  /// Of a Select: whether it only picks, and if so whether it was worked out from another that does.
+  enum class Pick : std::uint8_t { No, Plain, Derived };
+  std::unordered_map<Node, Pick> picks_;
+  /// How often a decision diagram was sought in vain.
+  int undecided_places_ = 0;
   /// For a list whose order is not known, its elements in increasing order.
   std::unordered_map<Node, Nodes> leftovers_;
 

@@ -22,6 +22,25 @@ std::optional<std::size_t> chosen(const Operation& cell, std::size_t place, char
   return (decided == '1') == cell.is(Builtin::Or) ? place : 1 - place;
 }
 
+/// For each source, the first node that works something out from it.
+std::vector<std::size_t> first_uses(const Graph& graph) {
+  std::vector<std::size_t> uses(graph.sources().size(), graph.size());
+  std::vector<bool> is_drawn(uses.size());
+  for (Node node = 0; node < graph.size(); ++node) {
+    const Cell& cell = graph[node];
+    const auto note = [&](const Cell& read) {
+      if (read.form == Form::Lookup) uses[read.source] = std::min<std::size_t>(uses[read.source], node);
+    };
+    if (cell.form == Form::Lookup && !is_drawn[cell.source]) {
+      is_drawn[cell.source] = true;
+    } else if (!cell.is(Builtin::MakeList)) {
+      note(cell);
+      for (const Node operand : cell.operands) note(graph[operand]);
+    }
+  }
+  return uses;
+}
+
 }  // namespace
 
 std::vector<std::uint32_t> first_alike(const Graph& graph, std::span<const std::uint32_t> tables) {
@@ -44,7 +63,10 @@ std::vector<std::uint32_t> first_alike(const Graph& graph, std::span<const std::
 }
 
 Automaton::Automaton(Graph& graph, Node root, std::vector<std::size_t> turn, bool pays_early)
-    : graph_(graph), turn_(std::move(turn)), pays_early_(pays_early) {
+    : graph_(graph),
+      follows_story_(turn.empty()),
+      turn_(follows_story_ ? first_uses(graph) : std::move(turn)),
+      pays_early_(pays_early) {
   Expression expression;
   Nodes place(root + 1);
   for (const Node node : graph.cone(root)) {
@@ -84,15 +106,18 @@ std::uint32_t Automaton::add_shape(Expression expression) {
 void Automaton::choose_source(Shape& shape) {
   const auto& cells = shape.expression.cells;
   std::vector<bool> is_read(graph_.sources().size());
+  std::vector<std::uint32_t> sources;
   for (const Operation& cell : cells) {
     if (cell.form != Form::Lookup || is_read[cell.source]) continue;
     is_read[cell.source] = true;
-    if (shape.sources_left++ == 0 || (!turn_.empty() && turn_[cell.source] < turn_[shape.source]))
-      shape.source = cell.source;
+    sources.push_back(cell.source);
   }
+  shape.sources_left = sources.size();
   shape.is_silent = shape.expression.can_go_further();
-  if (shape.is_silent || shape.sources_left == 0) return;
-  if (turn_.empty()) shape.source = shape.expression.first_source();
+  if (shape.is_silent || sources.empty()) return;
+  std::stable_sort(sources.begin(), sources.end(),
+                   [&](std::uint32_t a, std::uint32_t b) { return turn_[a] < turn_[b]; });
+  shape.source = follows_story_ ? shape.expression.first_source(sources) : sources.front();
   std::vector<std::uint32_t> tables;
   for (const Operation& cell : cells) {
     if (cell.form == Form::Lookup && cell.source == shape.source) tables.push_back(cell.detail);

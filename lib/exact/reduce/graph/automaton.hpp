@@ -85,6 +85,7 @@ class Automaton {
   State add_state(std::uint32_t shape);
 
   Graph& graph_;
+  bool follows_story_;
   std::vector<std::size_t> turn_;
   bool pays_early_;
   std::deque<Shape> shapes_;

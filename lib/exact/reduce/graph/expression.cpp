@@ -1,6 +1,7 @@
 #include "exact/reduce/graph/expression.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace surely::exact::reduce {
 
@@ -38,34 +39,28 @@ bool Expression::can_go_further() const {
   return false;
 }
 
-std::uint32_t Expression::first_source() const {
-  // What must be worked out first, whichever way the conditions go.
-  Node top = cells.size() - 1;
-  while (!is_leaf(cells[top])) {
-    const auto parts = operands_of(top);
-    const auto pending = [&](Node operand) { return !is_known(operand); };
-    if (count_conditions(cells[top]) != 1 && std::count_if(parts.begin(), parts.end(), pending) > 1) break;
-    // A choice by one source between a value and an update of it waits for the value.
-    const auto updates = [&](Node after, Node before) {
-      const auto inputs = operands_of(after);
-      return !is_leaf(cells[before]) && std::find(inputs.begin(), inputs.end(), before) != inputs.end();
-    };
-    const bool asks_one_source = cells[top].is(Builtin::Select) && is_leaf(cells[parts[0]]);
-    if (asks_one_source && (updates(parts[1], parts[2]) || updates(parts[2], parts[1]))) break;
-    top = *std::find_if(parts.begin(), parts.end(), pending);
-  }
-  // Within that, the source of the earliest operation.
-  std::vector<bool> is_needed(top + 1);
-  is_needed[top] = true;
-  Node first = top;
-  for (Node node = top + 1; node-- > 0;) {
-    const auto parts = operands_of(node);
-    for (auto operand = parts.rbegin(); is_needed[node] && operand != parts.rend(); ++operand) {
-      is_needed[*operand] = true;
-      if (cells[*operand].form == Form::Lookup) first = *operand;
+std::uint32_t Expression::first_source(std::span<const std::uint32_t> ranked) const {
+  std::vector<std::size_t> ranks(*std::max_element(ranked.begin(), ranked.end()) + 1);
+  for (std::size_t rank = 0; rank < ranked.size(); ++rank) ranks[ranked[rank]] = rank;
+  // For each cell, which of 64 sources it reads whichever way its conditions go.
+  std::vector<std::uint64_t> needs(cells.size());
+  for (std::size_t first = 0; first < ranked.size(); first += 64) {
+    for (Node node = 0; node < cells.size(); ++node) {
+      const Operation& cell = cells[node];
+      const auto parts = operands_of(node);
+      if (cell.form == Form::Lookup) {
+        const std::size_t bit = ranks[cell.source] - first;
+        needs[node] = bit < 64 ? std::uint64_t{1} << bit : 0;
+      } else if (cell.is(Builtin::Select)) {
+        needs[node] = needs[parts[0]] | (needs[parts[1]] & needs[parts[2]]);
+      } else {
+        needs[node] = 0;
+        for (const Node part : cell.form == Form::Then ? parts.first(1) : parts) needs[node] |= needs[part];
+      }
     }
+    if (needs.back() != 0) return ranked[first + std::countr_zero(needs.back())];
   }
-  return cells[first].source;
+  return ranked.front();
 }
 
 std::int64_t Expression::slope(Node hole) const {

@@ -20,8 +20,8 @@ struct Expression {
   bool is_known(Node node) const;
   /// Whether something can be worked out with no source read.
   bool can_go_further() const;
-  /// The source that the story reads next.
-  std::uint32_t first_source() const;
+  /// The first that is read whichever way the conditions go. `ranked` has all the sources that it reads.
+  std::uint32_t first_source(std::span<const std::uint32_t> ranked) const;
   /// What the first output gains for each unit of the hole; 0 unless that is all that the hole does.
   std::int64_t slope(Node hole) const;
   bool operator==(const Expression&) const = default;

@@ -242,7 +242,15 @@ Node Graph::check(Node node, Span span) {
   const auto number =
       static_cast<std::uint32_t>(std::find(spans_.begin(), spans_.end(), span) - spans_.begin());
   if (number == spans_.size()) spans_.push_back(span);
-  return build({{.form = Form::Check, .detail = number}, {node}});
+  if (!may_be_fault(node)) return boolean(true);
+  const Cell call{{.form = Form::Check, .detail = number}, {node}};
+  const Cell& cell = (*this)[node];
+  if (!cell.is(Builtin::Select) || may_be_fault(cell.operands[0])) return build(call);
+  // Checking each arm of a choice does not read the values of those that cannot fail.
+  if (const auto found = known_.find(call); found != known_.end()) return found->second;
+  const Node yes = check(cell.operands[1], span);
+  const Node checked = select(cell.operands[0], yes, check(cell.operands[2], span));
+  return known_[call] = checked;
 }
 
 Node Graph::then(Node first, Node second) {

@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "exact/reduce/graph/algebra.hpp"
+#include "exact/reduce/graph/decisions.hpp"
 
 namespace surely::exact::reduce {
 namespace {
 
 constexpr std::size_t longest_constant_list = 2048;
 constexpr double most_cases = 512;
+constexpr int most_undecided_places = 3;
 
 bool is_sequence(const Cell& cell) { return cell.is(Builtin::MakeList) || cell.is(Builtin::MakeTuple); }
 
@@ -270,6 +272,29 @@ Algebra::Rewritten Algebra::compare_lists(Builtin builtin, const Nodes& operands
   return same;
 }
 
+Node Algebra::shifted(Node pick, Node step) {
+  const Cell& cell = graph_[pick];
+  if (!cell.is(Builtin::Select)) return graph_.apply(Builtin::Add, {pick, step});
+  const Cell call{{Form::Apply, Builtin::Add}, {pick, step}};
+  if (const auto found = done_.find(call); found != done_.end()) return found->second;
+  const Node yes = shifted(cell.operands[1], step);
+  const Node result = graph_.select(cell.operands[0], yes, shifted(cell.operands[2], step));
+  return done_[call] = result;
+}
+
+Algebra::Rewritten Algebra::as_choice(Node place) {
+  if (only_picks(place)) return {};
+  const Cell& cell = graph_[place];
+  const bool steps_from_pick =
+      cell.is(Builtin::Add) && graph_.value(cell.operands[1]) != nullptr && only_picks(cell.operands[0]);
+  if (!steps_from_pick && undecided_places_ == most_undecided_places) return {};
+  const Rewritten found =
+      steps_from_pick ? shifted(cell.operands[0], cell.operands[1]) : as_decisions(graph_, place);
+  if (found && only_picks(*found)) return found;
+  undecided_places_ += steps_from_pick ? 0 : 1;
+  return {};
+}
+
 /// Goes by cases: on which list it is, or on the value of an index into one.
 Algebra::Rewritten Algebra::split(Builtin builtin, const Nodes& operands) {
   const bool is_indexed = graph_.is_spelt_out(operands[0]) && role(builtin, 0) == Role::Opened;
@@ -278,6 +303,11 @@ Algebra::Rewritten Algebra::split(Builtin builtin, const Nodes& operands) {
     const ir::Facts& facts = graph_.facts(operands[i]);
     const bool is_index = is_indexed && role(builtin, i) == Role::Read &&
                           facts.kinds == ir::Kinds{Kind::Int} && cell.form != Form::Constant;
+    if (const auto choice = is_index && in_steps_ ? as_choice(operands[i]) : std::nullopt) {
+      Nodes chosen = operands;
+      chosen[i] = *choice;
+      return apply(builtin, chosen);
+    }
     if (cell.is(Builtin::Select) && (is_index || graph_.is_spelt_out(operands[i]))) {
       const auto taking = [&](std::size_t branch) {
         Nodes chosen = operands;

@@ -1,6 +1,9 @@
 #include "driver/explain.hpp"
 
+#include <sstream>
+
 #include "commands.hpp"
+#include "report/escape.hpp"
 #include "sources.hpp"
 #include "work.hpp"
 
@@ -9,7 +12,8 @@ namespace surely::app {
 int explain(Request& request) {
   const driver::Source source = only_model(request);
   if (request.show_ir) {
-    print(driver::print_queries(source, request.options));
+    std::istringstream listing(driver::print_queries(source, request.options));
+    for (std::string line; std::getline(listing, line);) print(report::printable(line) + '\n');
     return 0;
   }
   const report::Explanation explanation = driver::explain(source, Work(request).options);

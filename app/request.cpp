@@ -1,7 +1,9 @@
 #include "request.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <sched.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <charconv>
@@ -101,6 +103,16 @@ unsigned usable_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
+/// A thread reserves far more addresses than it uses, for a deep stack and a heap of its own. Under
+/// `ulimit -v`, too many would leave none for the work.
+void fit_address_space(unsigned& threads) {
+  constexpr rlim_t bytes_per_thread = rlim_t{768} << 20;
+  rlimit space{};
+  if (getrlimit(RLIMIT_AS, &space) != 0 || space.rlim_cur == RLIM_INFINITY) return;
+  threads = std::clamp<rlim_t>(space.rlim_cur / bytes_per_thread, 1, threads);
+  mallopt(M_ARENA_MAX, static_cast<int>(threads) + 1);
+}
+
 void apply_to_engines(driver::Options& options, Given given) {
   const std::string& name = given.option;
   sample::Options& sampling = options.sampling;
@@ -157,6 +169,7 @@ Request make_request(const CommandLine& line) {
       apply_to_output(request, {option, text});
     }
   }
+  fit_address_space(request.options.sampling.threads);
   request.style.rows = request.options.rows;
   return request;
 }

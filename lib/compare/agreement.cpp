@@ -86,6 +86,12 @@ Finding check_table(const Quantity& table, const sample::Estimate& estimate, dou
 }  // namespace
 
 Finding check_query(const Quantity& quantity, const Findings& findings, double sigmas) {
+  const exact::Answer& exact = quantity.cell.exact;
+  const std::string& obstacle = findings.estimate.reason;
+  const bool is_unsolved =
+      exact.kind == exact::Answer::Kind::None && !(quantity.is_table && quantity.is_complete);
+  if (is_unsolved && !obstacle.empty() && !exact.reason.ends_with(obstacle))
+    return unchecked(why_uncheckable(exact) + "; " + obstacle);
   if (quantity.is_table) return check_table(quantity, findings.estimate, sigmas);
   Finding finding = check_cell(quantity.cell, findings.estimate, sigmas);
   if (finding.agreement == Agreement::Agree && quantity.cell.sampled->figure.hits == 0U &&

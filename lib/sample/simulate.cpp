@@ -78,6 +78,7 @@ class Simulation {
     if (options_.progress && (options_.trials || !options_.precision)) {
       options_.progress(static_cast<double>(totals.trials) / static_cast<double>(trials_));
     }
+    if (total_.overflows(setup_.gauge)) return false;
     // The pilot may have missed the trials that take long.
     if (!options_.trials && !options_.precision && totals.work > 2 * options_.work) return false;
     const bool has_figure = !setup_.gauge.grouped && setup_.gauge.statistic != ir::Statistic::Distribution;

@@ -18,6 +18,8 @@ static_assert(limits::nesting < 255, "Box::depth is one byte");
 
 /// A dict with no more room than this is searched from end to end.
 constexpr std::size_t unindexed_capacity = 8;
+/// In a collection that is nested no deeper, only the outermost elements count toward the limit.
+constexpr unsigned unexamined_depth = 8;
 
 std::size_t index_size(std::size_t capacity) {
   return capacity <= unindexed_capacity ? 0 : std::bit_ceil(2 * capacity);
@@ -58,6 +60,14 @@ bool same_key(const Value& a, const Value& b) {
   return a.is_small() && b.is_small() ? a.small() == b.small() : equal(a, b);
 }
 
+/// Counts a shared part each time that it appears. Throws LimitError as soon as there are too many.
+void count_nested(const Value& value, std::size_t& elements) {
+  require_room(static_cast<double>(elements += value.items().size()));
+  for (const auto part : {value.items(), value.values()}) {
+    for (const Value& item : part) count_nested(item, elements);
+  }
+}
+
 }  // namespace
 
 void require_room(double size) {
@@ -74,7 +84,10 @@ void require_hashable(const Value& key) {
   if ((contents & Box::symbols) != 0) throw CannotKeepSymbol{};
 }
 
-void Storage::deepen(Box& box, unsigned depth) {
+void Storage::deepen(Box& box, const Value& item) {
+  const unsigned depth = item.box()->depth + 1U;
+  // Each x = (x, x) takes no more memory, but doubles the time to compare x or to print it.
+  if (std::size_t elements = 0; depth > unexamined_depth) count_nested(item, elements);
   if (depth > limits::nesting)
     refuse<LimitError>("collections are nested more than {} deep", limits::nesting);
   box.depth = static_cast<std::uint8_t>(depth);

@@ -76,11 +76,11 @@ struct Storage {
   static void own(Value& collection, std::size_t extra);
   /// Notes that the box is about to hold the item.
   static void admit(Box& box, const Value& item) {
-    if (item.boxed_ && item.box()->depth >= box.depth) deepen(box, item.box()->depth + 1U);
+    if (item.boxed_ && item.box()->depth >= box.depth) deepen(box, item);
     box.contents |= contents(item);
     box.hash.store(0, std::memory_order_relaxed);
   }
-  static void deepen(Box& box, unsigned depth);
+  static void deepen(Box& box, const Value& item);
 };
 
 /// Throws LimitError if a collection of this many elements, or a string of this many bytes, is too long.

@@ -143,6 +143,40 @@ TEST_CASE("a timeout or Ctrl-C gives what is known") {
         3);
 }
 
+TEST_CASE("a timeout ends even one endless operation") {
+  const Shell shell;
+  shell.write("wide.prob",
+              "def wide(): return ((((0,) * 9999,) * 9999,) * 9999,) * 9999\n"
+              "def other(): return ((((0,) * 9999,) * 9999,) * 9999,) * 9999\n"
+              "ask wide() == other()");
+  const Shell::Outcome outcome = shell.run("surely run wide.prob --timeout 0.5");
+  CHECK(outcome.status == 3);
+  CHECK(outcome.err == "surely: --timeout cut off a long step, so there is no report\n");
+}
+
+TEST_CASE("the listing of the IR spells out control characters") {
+  const Shell shell;
+  shell.write("odd.prob", "ask dist(choice(['\x1b[31m', '\u009b']))");
+  CHECK(shell.run("surely explain odd.prob --ir")
+            .out.starts_with("# line 1: dist(choice(['\\x1b[31m', '\\x9b']))\n"));
+}
+
+TEST_CASE("a question with no answer has the reason of each engine") {
+  const Shell shell;
+  const json report =
+      json::parse(shell.run("surely run -e 'E[poisson(10^20)]' --only sample --format json").out);
+  CHECK(report["questions"][0]["reason"] == "the solver was not run; the sampler cannot count that high");
+}
+
+TEST_CASE("threads fit a limited address space") {
+  const Shell shell;
+  const std::string limited = "ulimit -v 1000000; surely ";
+  if (shell.run(limited + "--version").status != 0) return;  // A sanitizer needs far more.
+  const Shell::Outcome outcome =
+      shell.run(limited + "run -e 'P(flip())' --threads 64 --samples 1e8 --format json");
+  CHECK(json::parse(outcome.out)["questions"][0]["verdict"] == "agree");
+}
+
 TEST_CASE("a closed pipe is quiet, and a failed run leaves the old file") {
   const Shell shell;
   CHECK(shell.run("surely run -e 'dist(die(5000))' --only exact --format json | head -1").err.empty());

@@ -293,6 +293,15 @@ TEST_CASE("the general method reports the mistakes that runs reach") {
   CHECK(error_of("x = choice([0, 1], [0, 1])\nask E[1 / x]") == "no error");
 }
 
+TEST_CASE("long numbers are paid for in work and in memory") {
+  CHECK(solved("ask P(factorial(10^5 + die(1000)) % 1000003 == 5)", Budget(50'000'000))
+            .answer.reason.starts_with("at line 1, it needs more work than --effort allows"));
+  for (const char* source : {"ask dist(3^(10^5) + die(1000))", "ask dist(3^(10^5) * die(1000))"}) {
+    CHECK(solved(source, Budget(Budget::default_work, 1 << 20))
+              .answer.reason.starts_with("at line 1, it needs more memory than --memory allows"));
+  }
+}
+
 TEST_CASE("a table that cannot fit is refused early, by line and by name") {
   const std::string source = "a = die(300)\nb = die(300)\nc = die(10^6)\nask P(a * b % c == b * c % a)";
   const ir::Model model = testing::lower_source(source);

@@ -84,6 +84,8 @@ constexpr std::pair<const char*, const char*> mistakes[] = {
      "change it by its index, as in rows[i].append(x), or work on a copy"},
     {"def f(n): return f(n + 1)\nf(0)",
      "1:18 calls are nested more than 10000 deep; does this recursion end?"},
+    {"x = ()\nfor _ in range(60): x = (x, x)",
+     "2:25 this would have more than 10000000 elements, the limit for one collection or string"},
     {"param n = die()", "1:1 a param is a constant; for a random value write n = ..."},
     {"param n = 1\nparam n = 2", "2:1 'n' is declared twice"},
     {"symbol p = pi", "1:1 a symbol is checked at a fraction, as in: symbol p = 1/3"},
@@ -127,6 +129,15 @@ TEST_CASE("each mistake has its message and its place") {
   for (const auto& [source, expected] : mistakes) {
     INFO(source);
     CHECK(error_of(source) == expected);
+  }
+}
+
+TEST_CASE("long numbers and collections count as many steps") {
+  for (const char* source :
+       {"for i in range(10^4): x = factorial(10^5 + i)", "for i in range(10^4): x = 'a' * 10^7"}) {
+    INFO(source);
+    CHECK(error_of(source).ends_with(
+        " the model takes more than 60000000 steps before any sampling; does this ever end?"));
   }
 }
 

@@ -52,6 +52,9 @@ TEST_CASE("an estimate that cannot be made says why") {
   };
   CHECK(reason("ask dist(die(10^9))", 250'000) == "the trials had too many different outcomes to count");
   CHECK(reason("ask E[10^400 * die()]") == "some trials gave values too large to average");
+  CHECK(reason("ask P(die()^(10^9) % 7 == 1)") ==
+        "this number would have more than 16777216 bits, the limit for one number");
+  CHECK(reason("ask dist('a' * (10^6 + die(10^6)))", 1000) == "the trials' outcomes are too large to keep");
   CHECK(reason("ask E[poisson(10^20)]") == "the sampler cannot count that high");
   CHECK(reason("ask E[geometric(1e-30)]") ==
         "the sampler cannot draw from geometric with such extreme arguments");

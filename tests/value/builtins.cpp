@@ -186,9 +186,12 @@ TEST_CASE("work past the limits is refused before it is done") {
   }
   CHECK_THROWS_AS(literal("factorial(1e9)"), LimitError);
   Value nested;
-  for (std::size_t depth = 0; depth < limits::nesting; ++depth) nested = Value::tuple({nested, nested});
+  for (std::size_t depth = 0; depth < limits::nesting; ++depth) nested = Value::tuple({nested});
   CHECK_THROWS_WITH(Value::list({nested}), "collections are nested more than 200 deep");
-  CHECK_THROWS_AS(repr(nested), LimitError);
+  Value shared;
+  for (int depth = 0; depth < 8; ++depth) shared = Value::tuple(std::vector(10, shared));
+  CHECK_THROWS_AS(repr(shared), LimitError);
+  CHECK_THROWS_AS(Value::tuple({shared}), LimitError);
 }
 
 TEST_CASE("operations that need a symbol's value say so") {

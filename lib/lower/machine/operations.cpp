@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lower/machine/shape.hpp"
+#include "value/cost.hpp"
 #include "value/operand_use.hpp"
 
 namespace surely::lower {
@@ -10,6 +11,7 @@ namespace {
 
 /// Longer random lists are not taken apart into a variable for each element.
 constexpr double most_known_elements = 2'000;
+constexpr std::uint64_t nanoseconds_per_step = 32;
 
 /// The operands as apply() takes them, if it can be called now.
 std::optional<std::vector<Value>> operands_now(Machine& machine, Builtin builtin,
@@ -33,9 +35,7 @@ std::optional<std::vector<Value>> operands_now(Machine& machine, Builtin builtin
 
 std::size_t size_of(const Value& value) {
   if (value.is(Kind::Str)) return value.text().size() / 8;
-  if (value.is(Kind::Int) && !value.is_small()) return value.to_integer().bits() / 64;
-  if (value.is(Kind::Fraction)) return value.to_rational().denominator().bits() / 16;
-  return value.kind() >= Kind::Tuple && value.kind() <= Kind::Counter ? value.items().size() : 0;
+  return value.items().size();
 }
 
 bool takes_constant_time(Builtin builtin, const Value& first) {
@@ -50,11 +50,19 @@ Value apply_now(Machine& machine, Builtin builtin, std::span<Value> operands) {
                        builtin == Builtin::StartsWith || builtin == Builtin::EndsWith ||
                        builtin == Builtin::Pop;
   const bool is_quick = operands.empty() || takes_constant_time(builtin, operands[0]);
+  std::size_t read = 0;
   for (const Value& operand : operands) {
     if (is_test) note_test(machine, operand);
-    if (!is_quick && !operand.is_small()) machine.spend(size_of(operand) / 8);
+    if (!is_quick && !operand.is_small()) read += size_of(operand);
   }
-  return apply(builtin, operands);
+  machine.spend(read / 8);
+  Value result = apply(builtin, operands);
+  if (is_quick || (result.is_small() && operands[0].is_small())) return result;
+  // Counting what is made bounds the memory too. A list or a set is counted as it becomes an object.
+  const std::size_t made = result.is(Kind::List) || result.is(Kind::Set) ? 0 : size_of(result);
+  machine.spend((made - std::min(made, read)) / 2 +
+                work_on_long_numbers(builtin, operands, result) / nanoseconds_per_step);
+  return result;
 }
 
 /// The element that an emitted Item or Get gave. If it is mutable, changes to it are written back.

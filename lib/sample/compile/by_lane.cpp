@@ -6,6 +6,7 @@
 
 #include "sample/compile/integers.hpp"
 #include "sample/compile/reals.hpp"
+#include "value/cost.hpp"
 
 namespace surely::sample {
 namespace {
@@ -101,7 +102,7 @@ bool holds_rounded(const Form& form) {
 
 double handling_cost(const Value& value) {
   switch (value.kind()) {
-    case Kind::Int: return value.is_small() ? 0 : 40 + static_cast<double>(value.to_integer().bits()) / 16;
+    case Kind::Int: return value.is_small() ? 0 : 40 + 4 * static_cast<double>(words_of_number(value));
     case Kind::Fraction: return 80 + static_cast<double>(value.to_rational().denominator().bits());
     case Kind::Formula: return 2000 + 50 * static_cast<double>(value.to_formula().size());
     case Kind::Str: return static_cast<double>(value.text().size()) / 4;
@@ -143,7 +144,10 @@ Form apply_by_lane(Builder& builder, Builtin builtin, const Forms& operands, Hin
     if (is_quick || values.empty()) return apply(builtin, values);
     const double reading = values[0].is_small() ? 0 : handling_cost(values[0]);
     Value result = apply(builtin, values);
-    machine.spend(reading + (result.is_small() ? 0 : handling_cost(result)));
+    double work = reading + (result.is_small() ? 0 : handling_cost(result));
+    if (work > 0) work += static_cast<double>(work_on_long_numbers(builtin, values, result));
+    if (work > 1000) machine.poll();
+    machine.spend(work);
     return result;
   };
   return by_lane(builder, operands, shape, 12, compute,

@@ -7,6 +7,7 @@
 #include "sample/compile/by_lane.hpp"
 #include "sample/compile/collections.hpp"
 #include "sample/compile/integers.hpp"
+#include "value/cost.hpp"
 
 namespace surely::sample {
 namespace {
@@ -123,7 +124,13 @@ std::optional<Form> tabulate(Builder& builder, const Cases& cases, const Forms& 
     try {
       stand_in = entries[which] = compute(values);
       failures[which] = Value::boolean(false);
-      builder.table_budget -= 1 + static_cast<std::int64_t>(handling_cost(entries[which]) / 64);
+      // A long number may have been as slow to make as a power.
+      builder.table_budget -=
+          1 + static_cast<std::int64_t>(handling_cost(entries[which]) / 64) +
+          static_cast<std::int64_t>(work_on_long_numbers(Builtin::Power, values, entries[which]) / 200);
+    } catch (const LimitError&) {
+      hint.may_fail = true;  // The facts know of mistakes, but not of limits.
+      builder.table_budget -= 30;
     } catch (const ModelError&) {
       builder.table_budget -= 30;
     }

@@ -81,6 +81,8 @@ class Machine {
     return std::get<Arena<T>>(arenas_);
   }
   void spend(double work) { work_ += work; }
+  /// Throws Stopped if the stop flag is raised.
+  void poll() const;
   template <class T>
   T* data(Register column) const {
     return columns_[column].as<T>();
@@ -129,7 +131,6 @@ class Machine {
   void run_map(const Step& step);
   Value read_array(const Form& form, Slice slice) const;
   void reset();
-  void poll() const;
   Subset choose(Register bools, bool wants_positions);
   void list(Subset& subset);
   Column copy(const Use& use);

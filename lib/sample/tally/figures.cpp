@@ -134,7 +134,7 @@ Estimate Tally::estimate(const Gauge& gauge) const {
   if (gauge.observes)
     estimate.log_evidence = std::log(passed / static_cast<double>(totals.trials)) + totals.log_scale;
   // An outcome with no row would pass for one that no trial had.
-  if (gauge.statistic >= ir::Statistic::Quantile && keys.size() >= most_rows) {
+  if (overflows(gauge)) {
     estimate.reason = "the trials had too many different outcomes to count";
     return estimate;
   }

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "sample/machine/subset.hpp"
-#include "value/builtin.hpp"
+#include "value/cost.hpp"
 
 namespace surely::sample {
 namespace {
@@ -12,6 +12,16 @@ namespace {
 constexpr std::uint32_t no_row = ~std::uint32_t{0};
 /// Integer keys within a window of this size find their rows without hashing.
 constexpr std::int64_t window = 1 << 16;
+constexpr std::size_t most_key_bytes = std::size_t{256} << 20;
+
+std::size_t bytes_in(const Value& value) {
+  std::size_t bytes =
+      sizeof(Value) + (value.is(Kind::Str) ? value.text().size() : 8 * words_of_number(value));
+  for (const auto part : {value.items(), value.values()}) {
+    for (const Value& item : part) bytes += bytes_in(item);
+  }
+  return bytes;
+}
 
 bool has_moments(const Gauge& gauge) {
   return gauge.statistic == ir::Statistic::Mean || gauge.statistic == ir::Statistic::Covariance;
@@ -282,6 +292,8 @@ void Tally::raise_scale(double log_scale) {
 std::uint32_t Tally::row_of(const Gauge& gauge, const Value& key) {
   if (const auto found = rows_.find(key); found != rows_.end()) return found->second;
   if (keys.size() >= most_rows) return no_row;
+  key_bytes_ += bytes_in(key);
+  if (key_bytes_ > most_key_bytes) throw GaveUp{"the trials' outcomes are too large to keep"};
   rows_.emplace(key, keys.size());
   keys.push_back(key);
   masses.resize(keys.size() * masses_per_row(gauge));

@@ -51,6 +51,10 @@ struct Tally {
   /// The result depends on the order of merging, in the last bits.
   void merge(const Gauge& gauge, const Tally& other);
   Estimate estimate(const Gauge& gauge) const;
+  /// Whether there are too many outcomes for any number of trials to give an estimate.
+  bool overflows(const Gauge& gauge) const {
+    return gauge.statistic >= ir::Statistic::Quantile && keys.size() >= most_rows;
+  }
 
  private:
   class Batch;
@@ -62,6 +66,7 @@ struct Tally {
   std::unordered_map<Value, std::uint32_t, ValueHash> rows_;
   /// One more than the row of each small code, or 0.
   std::vector<std::uint32_t> coded_rows_;
+  std::size_t key_bytes_ = 0;
 };
 
 }  // namespace surely::sample

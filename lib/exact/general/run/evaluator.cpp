@@ -4,6 +4,7 @@
 
 #include "exact/general/run/jet.hpp"
 #include "exact/general/run/quick.hpp"
+#include "value/cost.hpp"
 
 namespace surely::exact::general {
 
@@ -102,9 +103,12 @@ void Evaluator::apply_slowly(const Code& code) {
   const bool is_lookup =
       code.builtin == Builtin::Item || code.builtin == Builtin::Get || code.builtin == Builtin::Length;
   const std::size_t read = code.count == 0 || is_lookup ? 0 : words_in(operand(code, 0));
-  registers_[code.result] = apply(code.builtin, collect(code));
-  context_.budget.spend(40 + 5 * code.count + 2 * read +
-                        (is_lookup ? 0 : 3 * words_in(registers_[code.result])));
+  const Value& result = registers_[code.result] = apply(code.builtin, collect(code));
+  const std::size_t made = is_lookup ? 0 : words_in(result);
+  context_.budget.spend(40 + 5 * code.count + 2 * read + 3 * made +
+                        work_on_long_numbers(code.builtin, arguments_, result));
+  // Values this large could fill the memory between the checks that come every few thousand rows.
+  if (made > 1000) context_.budget.require_memory(context_.pool.bytes());
 }
 
 std::span<Value> Evaluator::collect(const Code& code) {

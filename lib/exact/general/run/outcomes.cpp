@@ -79,7 +79,8 @@ Outcomes integer_outcomes(Arguments arguments, const Classes& classes, Context& 
     outcomes.run = *(high - low + 1).to_int64();
     return outcomes;
   }
-  make_room((high - low + 1).to_double(), context);
+  const auto words = static_cast<double>(std::max(low.bits(), high.bits())) / 64;
+  make_room((high - low + 1).to_double() * (1 + words / 8), context);
   for (; low <= high; low += 1) list(outcomes, Value::number(low), 1);
   return outcomes;
 }
@@ -110,7 +111,8 @@ Outcomes categorical_outcomes(std::span<const Value> weights, Context& context) 
 Outcomes permutation_outcomes(Arguments arguments, Context& context) {
   const double deck = arguments[0].to_double();
   const double hand = arguments[1].to_double();
-  const double hands = std::exp(std::lgamma(deck + 1) - std::lgamma(deck - hand + 1));
+  int sign = 0;  // std::lgamma would write this to a global.
+  const double hands = std::exp(lgamma_r(deck + 1, &sign) - lgamma_r(deck - hand + 1, &sign));
   context.spend(std::max(hands, deck) * (40 + 10 * hand));
   Outcomes outcomes{.hand = arguments[1].small(), .deck = arguments[0].small()};
   for (std::int64_t i = 0; i < *outcomes.hand; ++i) outcomes.denominator *= outcomes.deck - i;

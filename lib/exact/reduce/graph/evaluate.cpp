@@ -1,6 +1,7 @@
 /// Works out a graph's operations on known values.
 
 #include "exact/reduce/graph/graph.hpp"
+#include "value/cost.hpp"
 
 namespace surely::exact::reduce {
 namespace {
@@ -10,7 +11,7 @@ constexpr std::uint64_t work_per_throw = 3000;
 
 std::uint64_t work_to_make(const Value& value) {
   if (value.is_small()) return work_per_operation;
-  if (value.is(Kind::Int)) return 4 * work_per_operation + value.to_integer().bits() / 8;
+  if (value.is(Kind::Int)) return 4 * work_per_operation + 8 * words_of_number(value);
   if (value.is(Kind::Str)) return 4 * work_per_operation + value.text().size();
   const bool has_items = value.kind() >= Kind::Tuple && value.kind() <= Kind::Counter;
   return work_per_operation * (4 + (has_items ? value.items().size() : 0));
@@ -64,7 +65,9 @@ struct Interpreter {
     scratch.clear();
     for (const ir::Id operand : instruction.operands) scratch.push_back(read(operand));
     try {
-      variables[index(instruction.results[0])] = surely::apply(instruction.builtin, std::span(scratch));
+      Value& result = variables[index(instruction.results[0])];
+      result = surely::apply(instruction.builtin, std::span(scratch));
+      budget.spend(work_on_long_numbers(instruction.builtin, scratch, result));
     } catch (ModelError& error) {
       error.locate(instruction.span);
       throw;
@@ -106,7 +109,7 @@ Value Graph::compute_strictly(const Operation& operation, std::span<Value> opera
   try {
     if (operation.form == Form::Apply) {
       Value result = surely::apply(operation.builtin, operands);
-      budget_.spend(work_to_make(result));
+      budget_.spend(work_to_make(result) + work_on_long_numbers(operation.builtin, operands, result));
       return result;
     }
     const Loop& loop = loops_[operation.detail];

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "value/cost.hpp"
+
 namespace surely::exact::reduce {
 namespace {
 
@@ -129,7 +131,11 @@ std::optional<Node> Graph::tabulate(const Cell& cell) {
   auto found = derived_tables_.find(recipe);
   if (found == derived_tables_.end()) {
     std::vector<Value> entries;
-    for (std::uint32_t face = 0; face < sources_[*source].faces; ++face) entries.push_back(at(face));
+    std::size_t bytes = 0;
+    for (std::uint32_t face = 0; face < sources_[*source].faces; ++face) {
+      const Value& entry = entries.emplace_back(at(face));
+      budget_.require_memory(bytes += 8 * words_of_number(entry) + sizeof(Value) * entry.items().size());
+    }
     found = derived_tables_.emplace(recipe, add_table(std::move(entries))).first;
   }
   return lookup(*source, found->second);

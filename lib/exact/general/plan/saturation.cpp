@@ -143,7 +143,8 @@ Demand operand_demand(const Story& story, const ir::Instruction& apply, std::siz
     return story[id].is_number() && !story[id].kinds.has(Kind::Formula);
   };
   const bool of_numbers = std::all_of(operands.begin(), operands.end(), is_number);
-  const bool is_dividend = apply.is(Builtin::Divide) && place == 0 && story[operands[0]].is_exact_number();
+  const bool is_dividend =
+      apply.is(Builtin::Divide) && place == 0 && story[operands[0]].is_exact_number() && result.is_needed();
   if (story[apply.results[0]].may_fail && !is_dividend) return Demand::everything();
   if (!result.is_tested()) return {};
   const Demand tested{result.low, result.high, result.period};

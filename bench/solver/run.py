@@ -1,7 +1,7 @@
 """Times the exact solver beside Icepool and pyAgrum, and prints the table as Markdown.
 
-Each problem in models/ is written in three ways. The peers get the version in peers.py, and are installed
-from PyPI into a virtual environment under build/. Exits with 1 if any two answers differ.
+Each problem in models/ is written in three ways. The peers get the version in peers.py.
+`./dev bench solver` installs them and runs this. Exits with 1 if any two answers differ.
 """
 
 import argparse
@@ -11,7 +11,6 @@ import statistics
 import subprocess
 import sys
 import time
-import venv
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -63,31 +62,17 @@ def best_of(command: list[str], timeout: float) -> list[tuple[float, Any]]:
     return runs
 
 
-def time_peer(python: Path, problem: str) -> Timing:
-    runs = best_of(
-        [str(python), str(HERE / "peers.py"), problem, str(SIZES[problem])],
-        PEER_TIMEOUT,
-    )
+def time_peer(problem: str) -> Timing:
+    runs = best_of([sys.executable, str(HERE / "peers.py"), problem, str(SIZES[problem])], PEER_TIMEOUT)
     if not runs:
         sys.exit(f"the peer did not answer {problem}")
     return Timing(
-        min(seconds for seconds, _ in runs),
-        min(out["seconds"] for _, out in runs),
-        runs[0][1]["answers"],
+        min(seconds for seconds, _ in runs), min(out["seconds"] for _, out in runs), runs[0][1]["answers"]
     )
 
 
 def time_surely(program: Path, model: Path, size: int) -> Timing | None:
-    options = [
-        "--only",
-        "exact",
-        "--format",
-        "json",
-        "--threads",
-        "1",
-        "--set",
-        f"n={size}",
-    ]
+    options = ["--only", "exact", "--format", "json", "--threads", "1", "--set", f"n={size}"]
     runs = best_of([str(program), "run", str(model), *options], OWN_TIMEOUT)
     if not runs:
         return None
@@ -96,28 +81,11 @@ def time_surely(program: Path, model: Path, size: int) -> Timing | None:
     if any(row["exact"]["kind"] not in ("fraction", "digits") for row in rows):
         return None
     answers = {row["outcome"]: row["exact"]["value"] for row in rows}
-    return Timing(
-        min(seconds for seconds, _ in runs),
-        min(q["exact"]["seconds"] for q in questions),
-        answers,
-    )
+    return Timing(min(seconds for seconds, _ in runs), min(q["exact"]["seconds"] for q in questions), answers)
 
 
 def agree(ours: dict[str, float], theirs: dict[str, float]) -> bool:
     return all(math.isclose(ours.get(key, 0), theirs.get(key, 0), abs_tol=1e-300) for key in ours | theirs)
-
-
-def install_peers() -> Path:
-    environment = BUILD / "solver-venv"
-    python = environment / "bin" / "python"
-    if not python.exists():
-        venv.create(environment, with_pip=True)
-    subprocess.run(
-        [python, "-m", "pip", "install", "-q", "-r", HERE / "requirements.txt"],
-        check=True,
-        stdout=sys.stderr,
-    )
-    return python
 
 
 def ms(seconds: float) -> str:
@@ -132,21 +100,16 @@ def print_row(*cells: str) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
 
 
-def compare(program: Path, python: Path, problem: str, ratios: list[tuple[float, float]]) -> bool:
+def compare(program: Path, problem: str, ratios: list[tuple[float, float]]) -> bool:
     """Prints a row for each spelling, and adds its two ratios. False if an answer is missing or differs."""
-    peer = time_peer(python, problem)
+    peer = time_peer(problem)
     size = SIZES[problem]
     all_agree = True
     for number, model in enumerate(sorted((HERE / "models" / problem).glob("*.prob"))):
         name = f"{problem}, n = {size}" if number == 0 else ""
         own = time_surely(program, model, size)
         if own is None or not agree(own.answers, peer.answers):
-            print_row(
-                name,
-                model.stem,
-                "no answer" if own is None else "the answers differ",
-                *[""] * 6,
-            )
+            print_row(name, model.stem, "no answer" if own is None else "the answers differ", *[""] * 6)
             all_agree = False
             continue
         ratios.append((peer.whole / own.whole, peer.solving / own.solving))
@@ -155,15 +118,7 @@ def compare(program: Path, python: Path, problem: str, ratios: list[tuple[float,
             larger = time_surely(program, model, 10 * size)
             growth = f"none in {OWN_TIMEOUT} s" if larger is None else ms(larger.solving)
         whole = (ms(own.whole), ms(peer.whole), ratio(ratios[-1][0]))
-        print_row(
-            name,
-            model.stem,
-            *whole,
-            ms(own.solving),
-            ms(peer.solving),
-            ratio(ratios[-1][1]),
-            growth,
-        )
+        print_row(name, model.stem, *whole, ms(own.solving), ms(peer.solving), ratio(ratios[-1][1]), growth)
     return all_agree
 
 
@@ -174,7 +129,6 @@ def main() -> int:
     arguments = parser.parse_args()
     if unknown := set(arguments.problems) - set(SIZES):
         parser.error(f"there is no problem named {min(unknown)}")
-    python = install_peers()
     print_row(
         "Problem",
         "Spelling",
@@ -188,7 +142,7 @@ def main() -> int:
     )
     print_row("---", "---", *["---:"] * 7)
     ratios: list[tuple[float, float]] = []
-    results = [compare(arguments.program, python, problem, ratios) for problem in arguments.problems or SIZES]
+    results = [compare(arguments.program, problem, ratios) for problem in arguments.problems or SIZES]
     print()
     for name, column in zip(("Whole process", "Solving alone"), zip(*ratios, strict=True), strict=False):
         print(

@@ -1,5 +1,5 @@
 #pragma once
-/// What long numbers cost. One operation on them can take a second, so every budget counts it apart.
+/// One operation on large values can take a second, so every budget counts that apart.
 
 #include "value/builtin.hpp"
 
@@ -8,8 +8,8 @@ namespace surely {
 /// The 64-bit words in a boxed Int or a Fraction; 0 for anything else.
 std::size_t words_of_number(const Value& value);
 
-/// About the nanoseconds that long numbers added to an apply() that has just given `result`. It is 0 if
-/// none has more than a few hundred digits.
-std::uint64_t work_on_long_numbers(Builtin builtin, std::span<const Value> operands, const Value& result);
+/// About the nanoseconds that formulas, long numbers or the making of a long collection added to an apply()
+/// that has just given `result`. It is 0 for ordinary values.
+std::uint64_t surcharge(Builtin builtin, std::span<const Value> operands, const Value& result);
 
 }  // namespace surely

@@ -132,9 +132,9 @@ TEST_CASE("each mistake has its message and its place") {
   }
 }
 
-TEST_CASE("long numbers and collections count as many steps") {
-  for (const char* source :
-       {"for i in range(10^4): x = factorial(10^5 + i)", "for i in range(10^4): x = 'a' * 10^7"}) {
+TEST_CASE("long numbers, formulas and collections count as many steps") {
+  for (const char* source : {"for i in range(10^4): x = factorial(10^5 + i)",
+                             "for i in range(10^4): x = 'a' * 10^7", "for i in range(10^6): x = pi + i"}) {
     INFO(source);
     CHECK(error_of(source).ends_with(
         " the model takes more than 60000000 steps before any sampling; does this ever end?"));

@@ -57,11 +57,12 @@ Value apply_now(Machine& machine, Builtin builtin, std::span<Value> operands) {
   }
   machine.spend(read / 8);
   Value result = apply(builtin, operands);
-  if (is_quick || (result.is_small() && operands[0].is_small())) return result;
+  if (is_quick || (result.is_small() && operands.front().is_small() && operands.back().is_small()))
+    return result;
   // Counting what is made bounds the memory too. A list or a set is counted as it becomes an object.
   const std::size_t made = result.is(Kind::List) || result.is(Kind::Set) ? 0 : size_of(result);
   machine.spend((made - std::min(made, read)) / 2 +
-                work_on_long_numbers(builtin, operands, result) / nanoseconds_per_step);
+                surcharge(builtin, operands, result) / nanoseconds_per_step);
   return result;
 }
 

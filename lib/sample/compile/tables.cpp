@@ -14,6 +14,7 @@ namespace {
 
 /// Tables this small are made even after the budget is spent.
 constexpr std::size_t trivial_table = 64;
+constexpr std::size_t longest_entry = 100'000;
 
 std::uint64_t extent(const Form& form) { return static_cast<std::uint64_t>(form.high) - form.low + 1; }
 
@@ -127,13 +128,14 @@ std::optional<Form> tabulate(Builder& builder, const Cases& cases, const Forms& 
       // A long number may have been as slow to make as a power.
       builder.table_budget -=
           1 + static_cast<std::int64_t>(handling_cost(entries[which]) / 64) +
-          static_cast<std::int64_t>(work_on_long_numbers(Builtin::Power, values, entries[which]) / 200);
+          static_cast<std::int64_t>(surcharge(Builtin::Power, values, entries[which]) / 200);
     } catch (const LimitError&) {
       hint.may_fail = true;  // The facts know of mistakes, but not of limits.
       builder.table_budget -= 30;
     } catch (const ModelError&) {
       builder.table_budget -= 30;
     }
+    if (entries[which].items().size() > longest_entry && cases.size() > trivial_table) return std::nullopt;
     if (builder.table_budget < 0 && cases.size() > trivial_table) return std::nullopt;
   }
   for (std::size_t which = 0; which < cases.size(); ++which) {

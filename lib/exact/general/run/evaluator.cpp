@@ -106,7 +106,7 @@ void Evaluator::apply_slowly(const Code& code) {
   const Value& result = registers_[code.result] = apply(code.builtin, collect(code));
   const std::size_t made = is_lookup ? 0 : words_in(result);
   context_.budget.spend(40 + 5 * code.count + 2 * read + 3 * made +
-                        work_on_long_numbers(code.builtin, arguments_, result));
+                        surcharge(code.builtin, arguments_, result));
   // Values this large could fill the memory between the checks that come every few thousand rows.
   if (made > 1000) context_.budget.require_memory(context_.pool.bytes());
 }

@@ -29,6 +29,7 @@ ir::Term read_term(Interpreter& self, ir::Id id) {
   const auto found = self.answer_definitions.find(id);
   const ir::Op op = found == self.answer_definitions.end() ? ir::Op::Draw : found->second->op;
   if (op != ir::Op::Answer && op != ir::Op::Apply && op != ir::Op::If) {
+    if (self.trace == nullptr && !std::exchange(self.suspects.hidden_constant, true)) throw StartOver{};
     throw Refusal("this is random, so it belongs inside a question: P(...), E[...] or dist(...)");
   }
   const ir::Instruction& definition = *found->second;

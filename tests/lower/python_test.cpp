@@ -128,6 +128,12 @@ TEST_CASE("constant programs give what CPython gives") {
   }
 }
 
+TEST_CASE("a constant that is computed beside draws in a long loop stays constant") {
+  const ir::Model model = lower_source(
+      "k = x = 0\nfor i in range(1000):\n  x += flip()\n  if i % 100 == 99: k += 50\nclaim E[x] == k");
+  CHECK(model.terms[model.claims[0].right].constant == Value::integer(500));
+}
+
 TEST_CASE("a recurrence is memoised") {
   const ir::Model model =
       lower_source("def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)\nask fib(90)");

@@ -44,7 +44,8 @@ class Unrolling {
     }
     const std::int64_t count = loop_.count.small();
     if (may_exit && count - steps > most_unrolled_exits) return true;
-    if (count > most_plain_steps && !may_exit && has_plain_steps(steps)) return true;
+    if (count > most_plain_steps && !may_exit && !machine_.suspects.hidden_constant && has_plain_steps(steps))
+      return true;
     const double expected =
         static_cast<double>(emitted) / static_cast<double>(steps) * static_cast<double>(count);
     return count > 4 && steps < count && expected > most_unrolled_instructions;

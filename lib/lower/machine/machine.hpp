@@ -101,6 +101,8 @@ struct Suspects {
   std::set<Site> too_long;
   /// Loops that change the length of the list that they go through.
   std::set<Site> resizing;
+  /// Whether a Loop that was made only for speed may have hidden a constant that a claim needs.
+  bool hidden_constant = false;
 };
 
 /// Lowering has to start over, now that there is a new suspect. This spares constant code the cost of being

@@ -182,6 +182,10 @@ class Asker {
       throw Refusal(fmt::format("{} takes a number; for a table of other values write dist(x)", name_),
                     subjects_[subject].span);
     }
+    if (kinds.has(Kind::None)) {
+      fail_if(self_, operate(self_, Builtin::IsNone, {value}),
+              "in some runs this is None; to leave those out write E[x | x is not None]");
+    }
     return operate(self_, Builtin::Subtract,
                    {value, Value::integer(0)});  // It fails where there is no number.
   }

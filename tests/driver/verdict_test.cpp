@@ -214,6 +214,9 @@ TEST_CASE("mistakes in arithmetic on answers, and in options, are reported") {
   CHECK(message_of("claim P(flip()) < 'a'") ==
         "this kind of claim compares numbers; use == for anything else");
   CHECK(message_of("x = 1") == "this model asks nothing; add a line such as: ask P(event)");
+  CHECK(message_of("x = 1", {.claims = {"1/2"}}) == "there is no question to compare this with; add an ask");
+  CHECK(message_of("param n = 1", {.settings = {{"n", "die()"}}}) ==
+        "in the value of n: this must be a constant, not a draw");
   CHECK(message_of("param s = 'H'\nask s[2]", {.settings = {{"s", "HHT"}}}).empty());
   CHECK(message_of("param n = 1", {.settings = {{"n", "1/0"}}}) ==
         "in the value of n: division by zero: 1 / 0");

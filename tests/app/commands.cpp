@@ -177,6 +177,24 @@ TEST_CASE("threads fit a limited address space") {
   CHECK(json::parse(outcome.out)["questions"][0]["verdict"] == "agree");
 }
 
+TEST_CASE("running out of memory is a message") {
+  const Shell shell;
+  const std::string limited = "ulimit -v 400000; surely ";
+  if (shell.run(limited + "--version").status != 0) return;  // A sanitizer needs far more.
+  const Shell::Outcome outcome =
+      shell.run(limited + "run -e 'len([list(range(9 * 10^6)) for _ in range(4)])'");
+  CHECK(outcome.status == 2);
+  CHECK(outcome.err == "<text>: error: this model needs more memory than there is\n");
+}
+
+TEST_CASE("mpirun needs the MPI module") {
+  const Shell shell;
+  const Shell::Outcome outcome =
+      shell.run("cp \"$(command -v surely)\" alone; OMPI_COMM_WORLD_SIZE=2 ./alone run pi-darts");
+  CHECK(outcome.status == 2);
+  CHECK(outcome.err.starts_with("surely: error: cannot run under mpirun without the MPI module: "));
+}
+
 TEST_CASE("a closed pipe is quiet, and a failed run leaves the old file") {
   const Shell shell;
   CHECK(shell.run("surely run -e 'dist(die(5000))' --only exact --format json | head -1").err.empty());

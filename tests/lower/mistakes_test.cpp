@@ -86,6 +86,8 @@ constexpr std::pair<const char*, const char*> mistakes[] = {
      "1:18 calls are nested more than 10000 deep; does this recursion end?"},
     {"x = ()\nfor _ in range(60): x = (x, x)",
      "2:25 this would have more than 10000000 elements, the limit for one collection or string"},
+    {"x = [die()] * 1000000\nfor i in range(4):\n  for j in range(4): y = set(x), set(x)",
+     "3:34 the model is too large: it unfolds to more than 2000000 operations"},
     {"param n = die()", "1:1 a param is a constant; for a random value write n = ..."},
     {"param n = 1\nparam n = 2", "2:1 'n' is declared twice"},
     {"symbol p = pi", "1:1 a symbol is checked at a fraction, as in: symbol p = 1/3"},

@@ -1,9 +1,7 @@
 #include "request.hpp"
 
 #include <fmt/core.h>
-#include <malloc.h>
 #include <sched.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <charconv>
@@ -11,6 +9,7 @@
 #include <limits>
 #include <random>
 
+#include "memory.hpp"
 #include "terminal.hpp"
 #include "usage_error.hpp"
 
@@ -101,16 +100,6 @@ std::pair<std::string, std::string> setting(Given given) {
 unsigned usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
-/// A thread reserves far more addresses than it uses, for a deep stack and a heap of its own. Under
-/// `ulimit -v`, too many would leave none for the work.
-void fit_address_space(unsigned& threads) {
-  constexpr rlim_t bytes_per_thread = rlim_t{768} << 20;
-  rlimit space{};
-  if (getrlimit(RLIMIT_AS, &space) != 0 || space.rlim_cur == RLIM_INFINITY) return;
-  threads = std::clamp<rlim_t>(space.rlim_cur / bytes_per_thread, 1, threads);
-  mallopt(M_ARENA_MAX, static_cast<int>(threads) + 1);
 }
 
 void apply_to_engines(driver::Options& options, Given given) {

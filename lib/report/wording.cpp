@@ -14,28 +14,31 @@ namespace {
 
 using AnswerKind = exact::Answer::Kind;
 
-std::string describe_length(const std::string& fraction) {
-  const std::size_t sign = fraction[0] == '-' ? 1 : 0, slash = fraction.find('/');
-  if (slash == fraction.npos) return "a whole number of " + count_of(fraction.size() - sign, "digit");
-  return fmt::format("a fraction of {} over {}", with_commas(slash - sign),
-                     count_of(fraction.size() - slash - 1, "digit"));
+/// What to say in place of a fraction that is too long to show, or nothing.
+std::string describe_length(const Rational& value, std::size_t longest) {
+  const std::size_t above = count_digits(value.numerator()), sign = value.sign() < 0 ? 1 : 0;
+  if (value.is_integer())
+    return sign + above <= longest ? "" : "a whole number of " + count_of(above, "digit");
+  const std::size_t below = count_digits(value.denominator());
+  if (sign + above + 1 + below <= longest) return "";
+  return fmt::format("a fraction of {} over {}", with_commas(above), count_of(below, "digit"));
 }
 
 Reading read_exact(const Value& value, const Style& style, Room room) {
-  const std::string text = exact_text(value, style);
-  if (value.is(Kind::Bool)) return {.exact = to_string(value)};
-  if (!value.is_number()) return {.exact = text};
+  if (value.is(Kind::Bool) || !value.is_number()) return {.exact = to_string(value)};
   const std::string near = decimal(value, room.digits);
-  const bool has_symbols = value.is(Kind::Formula) && value.to_formula().has_symbols();
-  const std::size_t longest = value.is_rational() ? room.fraction
-                              : has_symbols       ? room.symbolic_formula
-                                                  : room.constant_formula;
-  if (text.size() > longest && !style.all_digits) {
-    return {.decimal = near,
-            .both = "≈ " + near,
-            .note = value.is_rational() ? describe_length(text)
-                                        : "a formula of " + count_of(text.size(), "character")};
+  const auto in_short = [&](std::string note) {
+    return Reading{.decimal = near, .both = "≈ " + near, .note = std::move(note)};
+  };
+  if (value.is_rational() && !style.all_digits) {
+    std::string length = describe_length(value.to_rational(), room.fraction);
+    if (!length.empty()) return in_short(std::move(length));
   }
+  const std::string text = exact_text(value, style);
+  const bool has_symbols = value.is(Kind::Formula) && value.to_formula().has_symbols();
+  const std::size_t longest = has_symbols ? room.symbolic_formula : room.constant_formula;
+  if (!value.is_rational() && text.size() > longest && !style.all_digits)
+    return in_short("a formula of " + count_of(text.size(), "character"));
   if (has_symbols) {
     return {.exact = text, .decimal = near, .both = text, .note = decimal(value, 6) + " at the check values"};
   }

@@ -63,6 +63,13 @@ TEST_CASE("decimals of any size are printed") {
   CHECK(to_decimal(Rational(99'999, 10'000), 3) == "10");
   CHECK(to_decimal(pow(Rational(2), -1100), 3) == "7.36e-332");
   CHECK(to_decimal(Rational(factorial(1000)), 5) == "4.0239e+2567");
+  CHECK(to_decimal(pow(Rational(10), -9000) * 2 / 3, 3) == "6.67e-9001");
+  CHECK(to_decimal(Rational(15, 100), 1) == "0.2");  // Ties go to the even digit.
+  CHECK(to_decimal(Rational(-25, 100), 1) == "-0.2");
+  for (const std::uint64_t digits : {1, 19, 20, 500}) {
+    CHECK(count_digits(pow(Integer(10), digits) - 1) == digits);
+    CHECK(count_digits(-pow(Integer(10), digits)) == digits + 1);
+  }
   CHECK(to_decimal(Ball::pi(), 20) == "3.1415926535897932385");
 }
 

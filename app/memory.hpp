@@ -1,0 +1,17 @@
+#pragma once
+/// How the program gets its memory. Most runs take milliseconds, and page faults would be a good part of
+/// them.
+
+namespace surely::app {
+
+/// Keeps freed memory for reuse, instead of asking the system for the same pages again.
+void keep_freed_memory();
+
+/// Asks for this thread's heap to grow by huge pages, where the system has them.
+void prefer_huge_pages();
+
+/// Lowers the count of threads under `ulimit -v`. A thread reserves far more addresses than it uses, for a
+/// deep stack and a heap of its own, so too many would leave none for the work.
+void fit_address_space(unsigned& threads);
+
+}  // namespace surely::app

@@ -24,7 +24,8 @@ Answer combine_values(Builtin builtin, std::span<const Answer> operands) {
       std::all_of(values.begin(), values.end(), [](const Value& x) { return x.is_number(); });
   try {
     const Value result = surely::apply(builtin, values);
-    if (!result.is(Kind::Real)) return Answer::exact(result);
+    if (!result.is(Kind::Real))
+      return has_symbols(result) ? Answer::exact(result) : if_computable(Answer::exact(result));
     const double real = result.to_double();
     if (std::isnan(real)) return Answer::undefined("this arithmetic on infinities has no value");
     if (std::isinf(real)) return {.kind = Answer::Kind::Infinite, .value = result};

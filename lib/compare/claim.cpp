@@ -29,6 +29,7 @@ Signs signs_of_difference(const Answer& a, const Answer& b) {
     return {x.low < y.high, !is_number(a) && !is_number(b) && !intersection(x, y).empty(), x.high > y.low};
   }
   const Answer gap = difference(a, b);
+  if (gap.kind == Answer::Kind::None && is_number(a) && is_number(b)) throw LimitError(gap.reason);
   if (gap.kind == Answer::Kind::Exact) {
     const int sign = gap.value.to_formula().sign();
     return {sign<0, sign == 0, sign> 0};
@@ -83,7 +84,7 @@ std::string how_false(Relation relation, const Answer& actual, const Answer& cla
 
 bool is_written(const Cell& cell) { return cell.sampled && std::isinf(cell.sampled->figure.effective); }
 
-Ruling by_solver(const ir::Claim& claim, const Cell& left_cell, const Cell& right_cell) {
+Ruling by_solver(const ir::Claim& claim, const Cell& left_cell, const Cell& right_cell) try {
   const Answer& left = left_cell.exact;
   const Answer& right = right_cell.exact;
   for (const Answer* side : {&left, &right}) {
@@ -116,6 +117,8 @@ Ruling by_solver(const ir::Claim& claim, const Cell& left_cell, const Cell& righ
   }
   const bool by_digits = left.kind == Answer::Kind::Digits || right.kind == Answer::Kind::Digits;
   return {verdict, by_digits && claim.relation == Relation::Equal ? "in every digit that is known" : ""};
+} catch (const LimitError&) {
+  return {Verdict::Undecided, "the two sides are too large or too close to tell apart"};
 }
 
 /// The values of left - right that would make the claim true, with their ends.

@@ -67,6 +67,16 @@ Quantity as_table(const Quantity& quantity) {
   return table;
 }
 
+exact::Answer if_computable(exact::Answer answer) {
+  if (answer.kind != AnswerKind::Exact || !answer.value.is(Kind::Formula)) return answer;
+  try {
+    answer.value.to_double();
+    return answer;
+  } catch (const LimitError& error) {
+    return exact::Answer::none(error.what());
+  }
+}
+
 bool has_symbols(const Value& value) {
   if (value.is(Kind::Formula)) return value.to_formula().has_symbols();
   const auto any = [](std::span<const Value> items) {
@@ -127,7 +137,8 @@ std::string describe(const exact::Answer& answer, int digits) {
   if (!answer.value.is_number() || answer.value.is(Kind::Real) || answer.value.is(Kind::Bool)) {
     return repr(answer.value);
   }
-  return to_decimal(answer.value.to_formula().to_ball(), digits);
+  const Ball ball = answer.value.to_formula().to_ball();
+  return ball.sign() ? to_decimal(ball, digits) : "0";
 }
 
 }  // namespace surely::compare

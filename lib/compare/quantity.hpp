@@ -63,6 +63,9 @@ Cell constant_cell(const Value& value);
 /// A constant dict as a table; anything else as it is.
 Quantity as_table(const Quantity& quantity);
 
+/// The answer, or no answer if it is a formula whose value cannot be computed.
+exact::Answer if_computable(exact::Answer answer);
+
 bool has_symbols(const Value& value);
 Value at_check_values(const Value& value);
 

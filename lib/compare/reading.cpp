@@ -12,15 +12,16 @@ namespace {
 const exact::Answer impossible = exact::Answer::exact(Value::integer(0));
 
 Quantity exact_part(const ir::Query& query, const exact::Solution& solution) {
-  Quantity quantity{.cell = {solution.answer},
+  Quantity quantity{.cell = {if_computable(solution.answer)},
                     .is_table = query.is_table(),
                     .is_distribution = query.statistic == ir::Statistic::Distribution && !query.grouped,
                     .is_complete = !solution.rows.empty()};
-  for (const auto& [outcome, answer] : solution.rows) quantity.rows.push_back({outcome, {answer}});
-  if (solution.rest) quantity.rest = Cell{*solution.rest};
+  for (const auto& [outcome, answer] : solution.rows)
+    quantity.rows.push_back({outcome, {if_computable(answer)}});
+  if (solution.rest) quantity.rest = Cell{if_computable(*solution.rest)};
   quantity.unlisted.exact = exact::Answer::none(solution.answer.reason);
   if (quantity.is_complete && quantity.is_distribution) {
-    const double most = solution.rest ? std::min(interval_of(*solution.rest).high, 1.0) : 0;
+    const double most = solution.rest ? std::min(interval_of(quantity.rest->exact).high, 1.0) : 0;
     quantity.unlisted.exact =
         solution.rest ? exact::Answer::between(0, Rational::from_double(most)) : impossible;
   }

@@ -14,6 +14,7 @@
 #include "compare/terms.hpp"
 #include "number/closed_form.hpp"
 #include "number/decimal.hpp"
+#include "number/work.hpp"
 
 namespace surely::compare {
 namespace {
@@ -39,17 +40,30 @@ std::string bin_label(const Value& bin) {
   return "[" + to_decimal(low.to_rational()) + ", " + to_decimal(high.to_rational()) + ")";
 }
 
+/// Throws LimitError for a collection that is too long to write out. A report could not say where it is.
+void require_printable(const Value& value) {
+  const Operation writing;
+  if (!value.is_number()) to_string(value);
+}
+
 void add_rows(QuestionResult& result, const Quantity& table, const Quantity& formulas) {
   std::map<Value, const Quantity::Row*, bool (*)(const Value&, const Value&)> by_outcome(
       [](const Value& a, const Value& b) { return order(a, b) < 0; });
   for (const Quantity::Row& row : formulas.rows) by_outcome[at_check_values(row.outcome)] = &row;
-  for (const auto& [outcome, cell] : table.rows) {
-    const auto found = by_outcome.find(outcome);
-    const Quantity::Row* formula = found == by_outcome.end() ? nullptr : found->second;
-    result.rows.push_back(
-        {table.is_binned ? bin_label(outcome) : to_string(formula ? formula->outcome : outcome),
-         comparison_of(cell, formula ? &formula->cell : nullptr)});
+  std::vector<const Quantity::Row*> in_symbols;
+  {
+    const Operation writing_outcomes;
+    for (const Quantity::Row& row : table.rows) {
+      const auto found = by_outcome.find(row.outcome);
+      const Quantity::Row* formula =
+          in_symbols.emplace_back(found == by_outcome.end() ? nullptr : found->second);
+      result.rows.push_back(
+          {table.is_binned ? bin_label(row.outcome) : to_string((formula ? *formula : row).outcome)});
+    }
   }
+  for (std::size_t i = 0; i < table.rows.size(); ++i)
+    result.rows[i].comparison =
+        comparison_of(table.rows[i].cell, in_symbols[i] ? &in_symbols[i]->cell : nullptr);
   if (table.rest) result.rest = comparison_of(*table.rest, formulas.rest ? &*formulas.rest : nullptr);
 }
 
@@ -60,7 +74,7 @@ void add_work(QuestionResult& result, const Findings& findings) {
     if (std::find(result.plan.begin(), result.plan.end(), step) == result.plan.end())
       result.plan.push_back(step);
   }
-  if (!result.never_ends) result.never_ends = solution.never_ends;
+  if (!result.never_ends && solution.never_ends) result.never_ends = if_computable(*solution.never_ends);
   if (result.method.empty()) result.method = estimate.method;
   result.trials += estimate.trials;
   result.unfinished += estimate.unfinished;
@@ -74,7 +88,7 @@ std::optional<Comparison> evidence_of(const Findings& findings) {
       (findings.symbolic ? *findings.symbolic : findings.solution).evidence;
   const double sampled = std::exp(findings.estimate.log_evidence.value_or(-ir::infinity));
   if (!exact && !std::isnormal(sampled)) return std::nullopt;
-  Comparison evidence{.exact = exact.value_or(exact::Answer{})};
+  Comparison evidence{.exact = if_computable(exact.value_or(exact::Answer{}))};
   if (std::isnormal(sampled)) {
     const double effective = std::max(findings.estimate.effective, 1.0);
     const double kept = effective / std::max(static_cast<double>(findings.estimate.trials), effective);
@@ -147,8 +161,20 @@ class Judge {
   }
 
   Conclusions conclude() {
-    for (std::size_t i = 0; i < study_.model.questions.size(); ++i) add_question(i);
-    for (std::size_t i = 0; i < study_.model.claims.size(); ++i) add_claim(i);
+    Span place;
+    try {
+      for (std::size_t i = 0; i < study_.model.questions.size(); ++i) {
+        place = study_.model.questions[i].span;
+        add_question(i);
+      }
+      for (std::size_t i = 0; i < study_.model.claims.size(); ++i) {
+        place = study_.model.claims[i].span;
+        add_claim(i);
+      }
+    } catch (ModelError& error) {
+      error.locate(place);
+      throw;
+    }
     return std::move(conclusions_);
   }
 
@@ -168,6 +194,7 @@ class Judge {
                           .agreement = agreement,
                           .reason = std::move(reason)};
     add_rows(result, value, formula);
+    require_printable(result.comparison.exact.value);
     if (const exact::Answer& answer = result.comparison.exact; answer.kind == exact::Answer::Kind::Digits) {
       if (const auto guess = guess_closed_form(*answer.low, *answer.high))
         result.comparison.guess = guess->to_string();

@@ -91,15 +91,16 @@ std::vector<Quantity> evaluate_terms(std::span<const ir::Term> terms, std::span<
   std::vector<Quantity> values;
   values.reserve(terms.size());
   for (const ir::Term& term : terms) {
-    if (term.form != ir::Term::Form::Apply) {
-      const bool is_answer = term.form == ir::Term::Form::Answer;
-      values.push_back(is_answer ? queries[term.query] : Quantity{.cell = constant_cell(term.constant)});
+    if (term.form == ir::Term::Form::Answer) {
+      values.push_back(queries[term.query]);
       continue;
     }
     Operands operands;
     for (const std::size_t operand : term.operands) operands.push_back(&values[operand]);
     try {
-      values.push_back(apply_term(term.builtin, operands, queries.size() + values.size()));
+      values.push_back(term.form == ir::Term::Form::Apply
+                           ? apply_term(term.builtin, operands, queries.size() + values.size())
+                           : Quantity{.cell = constant_cell(term.constant)});
     } catch (ModelError& error) {
       error.locate(term.span);
       throw;

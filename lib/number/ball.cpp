@@ -13,7 +13,7 @@ namespace {
 /// A ball's end as a fraction. One too near zero to write down moves outward, to zero or away from it.
 Rational end_of(const Ball& ball, int side) {
   constexpr long smallest_exponent = -(1L << 20);
-  if (!ball.is_finite()) throw LimitError("this number is too large to compute");
+  if (!ball.is_finite()) throw LimitError("this number is too large or too small to compute");
   Ball holder;
   arf_ptr end = arb_midref(raw(holder));
   (side < 0 ? arb_get_lbound_arf : arb_get_ubound_arf)(end, raw(ball), ball.precision() + 8);

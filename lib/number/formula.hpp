@@ -28,8 +28,9 @@ class Formula {
   std::optional<Rational> to_rational() const;
   /// The formula with each symbol replaced by its check value.
   Formula at_check_values() const;
-  /// The value at the check values.
+  /// The value at the check values. The ball is wide, or not finite, if a narrow one would take too long.
   Ball to_ball(long precision = Ball::default_precision) const;
+  /// This and sign() throw LimitError if they would take too long.
   double to_double() const;
   /// The sign at the check values. If it depends on a symbol, the thread's Region records it; a formula in
   /// symbols that is zero just at the check values throws CannotKeepSymbol.

@@ -8,6 +8,7 @@
 
 #include "number/flint.hpp"
 #include "number/guards.hpp"
+#include "number/work.hpp"
 
 namespace surely {
 namespace {
@@ -20,10 +21,22 @@ int digit_value(unsigned char letter) {
   return std::isalpha(letter) != 0 ? std::tolower(letter) - 'a' + 10 : 36;
 }
 
-template <void (*Operation)(fmpz*, const fmpz*, const fmpz*)>
+/// Checks and counts the making of a number with this many bits, by so many products of its size.
+void require_result(double bits, double products) {
+  require_bits(bits);
+  if (bits > 1024) Operation::count(products * product_work(bits / 64, bits / 64));
+}
+
+/// Counts a division, or with gcd_work() a greatest common divisor.
+void count_division(const Integer& a, const Integer& b, double (*work)(double, double) = product_work) {
+  const double left = long_words(a), right = long_words(b);
+  if (left + right > 0) Operation::count(8 * (left + right) + work(left, right));
+}
+
+template <void (*Routine)(fmpz*, const fmpz*, const fmpz*)>
 Integer combine(const Integer& a, const Integer& b) {
   Integer result;
-  Operation(result.raw(), a.raw(), b.raw());
+  Routine(result.raw(), a.raw(), b.raw());
   return result;
 }
 
@@ -38,7 +51,7 @@ std::optional<Integer> Integer::parse(std::string_view digits, int base) {
   if (negative || digits.starts_with('+')) digits.remove_prefix(1);
   const auto is_digit = [base](char letter) { return digit_value(letter) < base; };
   if (digits.empty() || !std::all_of(digits.begin(), digits.end(), is_digit)) return std::nullopt;
-  require_bits(static_cast<double>(digits.size()) * std::log2(base));
+  require_result(static_cast<double>(digits.size()) * std::log2(base), 3);
   Integer result;
   fmpz_set_str(result.raw(), std::string(digits).c_str(), base);
   return negative ? -result : result;
@@ -59,6 +72,7 @@ double Integer::to_double() const {
 
 std::string Integer::to_string() const {
   if (!is_big()) return std::to_string(word_);
+  Operation::count(text_work(long_words(*this)));
   std::string text(fmpz_sizeinbase(raw(), 10) + 2, '\0');
   fmpz_get_str(text.data(), 10, raw());
   text.resize(std::strlen(text.c_str()));
@@ -99,7 +113,9 @@ Integer operator-(const Integer& a, const Integer& b) { return combine<fmpz_sub>
 Integer operator*(const Integer& a, const Integer& b) { return combine<fmpz_mul>(a, b); }
 
 bool operator==(const Integer& a, const Integer& b) {
-  return a.word_ == b.word_ || (a.is_big() && fmpz_equal(a.raw(), b.raw()) != 0);
+  if (a.word_ == b.word_ || !a.is_big()) return a.word_ == b.word_;
+  if (const double words = std::min(long_words(a), long_words(b)); words > 0) Operation::count(words);
+  return fmpz_equal(a.raw(), b.raw()) != 0;
 }
 
 std::strong_ordering operator<=>(const Integer& a, const Integer& b) {
@@ -108,22 +124,32 @@ std::strong_ordering operator<=>(const Integer& a, const Integer& b) {
 
 Integer floor_divide(const Integer& a, const Integer& b) {
   if (b.is_zero()) fail_division_by_zero();
+  count_division(a, b);
   return combine<fmpz_fdiv_q>(a, b);
 }
 
 Integer modulo(const Integer& a, const Integer& b) {
   if (b.is_zero()) fail_division_by_zero();
+  count_division(a, b);
   return combine<fmpz_fdiv_r>(a, b);
 }
 
 Integer abs(const Integer& a) { return a.sign() < 0 ? -a : a; }
-Integer gcd(const Integer& a, const Integer& b) { return combine<fmpz_gcd>(a, b); }
-Integer lcm(const Integer& a, const Integer& b) { return combine<fmpz_lcm>(a, b); }
+
+Integer gcd(const Integer& a, const Integer& b) {
+  count_division(a, b, gcd_work);
+  return combine<fmpz_gcd>(a, b);
+}
+
+Integer lcm(const Integer& a, const Integer& b) {
+  count_division(a, b, gcd_work);
+  return combine<fmpz_lcm>(a, b);
+}
 
 Integer pow(const Integer& base, std::uint64_t exponent) {
   if (exponent == 0) return 1;
   if (base.bits() <= 1) return exponent % 2 == 0 ? abs(base) : base;
-  require_bits(binary_logarithm(base) * static_cast<double>(exponent));
+  require_result(binary_logarithm(base) * static_cast<double>(exponent), 0.5);
   Integer result;
   fmpz_pow_ui(result.raw(), base.raw(), exponent);
   return result;
@@ -131,7 +157,7 @@ Integer pow(const Integer& base, std::uint64_t exponent) {
 
 Integer factorial(std::uint64_t n) {
   const auto size = static_cast<double>(n);
-  if (n > 2) require_bits(size * std::log2(size / std::numbers::e));
+  if (n > 2) require_result(size * std::log2(size / std::numbers::e), 2);
   Integer result;
   fmpz_fac_ui(result.raw(), n);
   return result;
@@ -145,8 +171,8 @@ Integer choose(const Integer& n, std::uint64_t k) {
   if (n < lower) return 0;
   if (n - lower < lower) return choose(n, fmpz_get_ui((n - lower).raw()));
   // The result is at most (e*n/k)^k.
-  require_bits(static_cast<double>(k) *
-               (binary_logarithm(n) - binary_logarithm(lower) + std::numbers::log2e));
+  require_result(
+      static_cast<double>(k) * (binary_logarithm(n) - binary_logarithm(lower) + std::numbers::log2e), 3);
   Integer result;
   if (const auto small = n.to_int64()) {
     fmpz_bin_uiui(result.raw(), *small, k);

@@ -5,12 +5,49 @@
 #include "diagnostic/error.hpp"
 #include "number/flint.hpp"
 #include "number/guards.hpp"
+#include "number/work.hpp"
 
 namespace surely {
+namespace {
+
+/// The long words above and below the line of two fractions.
+struct Lengths {
+  Lengths(const Rational& a, const Rational& b)
+      : above{long_words(a.numerator()), long_words(b.numerator())},
+        below{long_words(a.denominator()), long_words(b.denominator())} {}
+
+  /// With the work of copying and of a pass with each short part.
+  void count(double work) const { Operation::count(work + 6 * (above[0] + above[1] + below[0] + below[1])); }
+  bool are_short() const { return above[0] + above[1] + below[0] + below[1] == 0; }
+  double cross_products() const {
+    return product_work(above[0], below[1]) + product_work(above[1], below[0]);
+  }
+
+  double above[2], below[2];
+};
+
+void count_sum(const Rational& a, const Rational& b) {
+  const Lengths lengths(a, b);
+  if (!lengths.are_short())
+    lengths.count(lengths.cross_products() + gcd_work(lengths.below[0], lengths.below[1]));
+}
+
+void count_product(const Rational& a, const Rational& b, bool divides) {
+  Lengths lengths(a, b);
+  if (lengths.are_short()) return;
+  auto& [above, below] = lengths;
+  if (divides) std::swap(above[1], below[1]);
+  lengths.count(gcd_work(above[0], below[1]) + gcd_work(above[1], below[0]) +
+                product_work(above[0], above[1]) + product_work(below[0], below[1]));
+}
+
+}  // namespace
 
 Rational::Rational(Integer numerator, Integer denominator)
     : numerator_(std::move(numerator)), denominator_(std::move(denominator)) {
   if (denominator_.is_zero()) fail_division_by_zero();
+  if (const double words = long_words(denominator_); words > 0)
+    Operation::count(gcd_work(long_words(numerator_), words));
   fmpq_canonicalise(raw(*this));
 }
 
@@ -72,27 +109,32 @@ Rational Rational::operator-() const {
 }
 
 Rational& Rational::operator+=(const Rational& other) {
+  count_sum(*this, other);
   fmpq_add(raw(*this), raw(*this), raw(other));
   return *this;
 }
 
 Rational& Rational::operator-=(const Rational& other) {
+  count_sum(*this, other);
   fmpq_sub(raw(*this), raw(*this), raw(other));
   return *this;
 }
 
 Rational& Rational::operator*=(const Rational& other) {
+  count_product(*this, other, false);
   fmpq_mul(raw(*this), raw(*this), raw(other));
   return *this;
 }
 
 Rational& Rational::operator/=(const Rational& other) {
   if (other.is_zero()) fail_division_by_zero();
+  count_product(*this, other, true);
   fmpq_div(raw(*this), raw(*this), raw(other));
   return *this;
 }
 
 std::strong_ordering operator<=>(const Rational& a, const Rational& b) {
+  if (const Lengths lengths(a, b); !lengths.are_short()) lengths.count(lengths.cross_products());
   return fmpq_cmp(raw(a), raw(b)) <=> 0;
 }
 

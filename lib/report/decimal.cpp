@@ -31,7 +31,7 @@ std::string decimal(const Value& number, int digits) {
   const double near = number.to_double();
   if (std::isnormal(near)) return to_decimal(Rational::from_double(near), digits);
   if (number.is(Kind::Real)) return fmt::format("{:.{}g}", near, digits);
-  const Ball ball = number.to_formula().to_ball(4096);
+  const Ball ball = number.to_formula().to_ball();
   return ball.sign() ? to_decimal(ball, digits) : "0";
 }
 

@@ -38,8 +38,8 @@ Kind common_kind(const Value& a, const char* sign, const Value& b) {
   return std::max({a.kind(), b.kind(), Kind::Int});
 }
 
-template <class Operation>
-Value calculate(const Value& a, const char* sign, const Value& b, Operation operation) {
+template <class Calculation>
+Value calculate(const Value& a, const char* sign, const Value& b, Calculation operation) {
   switch (common_kind(a, sign, b)) {
     case Kind::Real: return defined_real(operation(a.to_double(), b.to_double()), a, sign, b);
     case Kind::Formula: return within_limit(operation(a.to_formula(), b.to_formula()));

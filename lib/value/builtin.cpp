@@ -6,6 +6,7 @@
 #include <array>
 #include <cassert>
 
+#include "number/work.hpp"
 #include "value/operations.hpp"
 
 namespace surely {
@@ -160,6 +161,7 @@ static_assert(follows_the_enum());
 const char* name(Builtin builtin) { return builtins::definitions[static_cast<std::size_t>(builtin)].name; }
 
 Value apply(Builtin builtin, std::span<Value> operands) {
+  const Operation operation;
   return builtins::definitions[static_cast<std::size_t>(builtin)].function(operands);
 }
 

@@ -24,6 +24,17 @@ struct Letters {
   Formula pi = Formula::pi();
 };
 
+TEST_CASE("only what is zero is taken for zero") {
+  const Formula tiny = exp(-10'000), huge = pow(Rational(10), 1'000'000);
+  CHECK((sin(1) * sin(1) + cos(1) * cos(1) - 1).sign() == 0);
+  CHECK((1 - cos(tiny)).sign() == 1);
+  CHECK((log(1 + tiny) / tiny).to_double() == 1);
+  CHECK(phi(-huge).to_double() == 0);
+  for (const Formula& x : {sin(huge), exp(huge), phi(-huge), sin(exp(huge))})
+    CHECK_THROWS_WITH(x.sign(), "this number is too large or too small to compute");
+  CHECK_THROWS_AS(sin(huge).to_double(), LimitError);
+}
+
 TEST_CASE_METHOD(Letters, "equal values meet in one form") {
   const std::vector<std::pair<Formula, Formula>> pairs = {
       {1 / p + 1 / (p * p), (1 + p) / (p * p)},
@@ -174,7 +185,7 @@ TEST_CASE_METHOD(Letters, "formulas refuse what is undefined or too large") {
   CHECK_THROWS_WITH(evaluate(Function::Asin, pi), "asin and acos need a number from -1 to 1");
   CHECK_THROWS_WITH(evaluate(Function::PhiInverse, Formula(1)), "Phi_inv needs a number between 0 and 1");
   CHECK_THROWS_WITH(pow(1 + p + q + n, 1'000'000), "this formula has too many terms");
-  CHECK_THROWS_WITH(exp(exp(exp(100))).sign(), "this number is too large to compute");
+  CHECK_THROWS_WITH(exp(exp(exp(100))).sign(), "this number is too large or too small to compute");
   const auto nest = [] {
     Formula x = 1;
     while (true) x = sin(x);

@@ -61,8 +61,7 @@ Value apply_now(Machine& machine, Builtin builtin, std::span<Value> operands) {
     return result;
   // Counting what is made bounds the memory too. A list or a set is counted as it becomes an object.
   const std::size_t made = result.is(Kind::List) || result.is(Kind::Set) ? 0 : size_of(result);
-  machine.spend((made - std::min(made, read)) / 2 +
-                surcharge(builtin, operands, result) / nanoseconds_per_step);
+  machine.spend((made - std::min(made, read)) / 2 + surcharge(builtin, result) / nanoseconds_per_step);
   return result;
 }
 

@@ -4,6 +4,7 @@
 
 #include "number/formula/quotient.hpp"
 #include "number/guards.hpp"
+#include "number/work.hpp"
 
 namespace surely::formula {
 namespace {
@@ -108,7 +109,9 @@ Formula normalise(Ratio ratio) {
     ratio.numerator = -ratio.numerator;
     ratio.denominator = -ratio.denominator;
   }
-  return Formula::Quotient::wrap(std::move(ratio));
+  Formula result = Formula::Quotient::wrap(std::move(ratio));
+  Operation::count(2500 + 5 * static_cast<double>(result.size()));
+  return result;
 }
 
 Formula whole(const SharedRing& ring, Polynomial polynomial) {

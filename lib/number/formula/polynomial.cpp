@@ -3,6 +3,7 @@
 
 #include "diagnostic/error.hpp"
 #include "number/guards.hpp"
+#include "number/work.hpp"
 
 // clang-format off
 #include "number/formula/polynomial.hpp"
@@ -25,23 +26,30 @@ double total_degree(const Polynomial& polynomial) {
   return degree.to_double();
 }
 
+double coefficient_words(const Polynomial& polynomial) {
+  return 1 + static_cast<double>(polynomial.coefficient_bits()) / 64;
+}
+
+/// Also counts its work: term by term, or as one long product if that is less.
 void require_small_product(const Polynomial& a, const Polynomial& b) {
   constexpr double most_bits = 1 << 28;
   constexpr double most_pairs = 4e8;
   const auto bits = static_cast<double>(a.coefficient_bits() + b.coefficient_bits());
   require_bits(bits);
   const double pairs = static_cast<double>(a.length()) * static_cast<double>(b.length());
-  if (pairs * (bits + 128) <= most_bits) return;
-  double dense = 1;
+  const double by_terms = pairs * (20 + product_work(coefficient_words(a), coefficient_words(b)));
+  if (by_terms < 1e6) return Operation::count(by_terms);
+  double dense = bits + 128;
   for (std::size_t i = 0; i < a.variables(); ++i) dense *= (a.degree(i) + b.degree(i) + 1).to_double();
-  if (pairs <= most_pairs && dense * (bits + 128) <= most_bits) return;
-  throw LimitError("this formula has too many terms");
+  if (pairs * (bits + 128) > most_bits && (pairs > most_pairs || dense > most_bits))
+    throw LimitError("this formula has too many terms");
+  Operation::count(std::min(by_terms, product_work(dense / 64, dense / 64)));
 }
 
 Polynomial cancel_constant(Polynomial& a, Polynomial& constant) {
   Integer divisor = abs(constant.coefficient(0));
   for (std::size_t term = 0; term < a.length() && divisor != 1; ++term) {
-    fmpz_gcd(divisor.raw(), divisor.raw(), a.raw()->coeffs + term);
+    divisor = gcd(divisor, a.coefficient(term));
   }
   if (divisor != 1) {
     for (Polynomial* each : {&a, &constant}) {
@@ -121,6 +129,7 @@ void Polynomial::mark_used(std::span<int> used) const {
 std::size_t Polynomial::coefficient_bits() const { return std::abs(fmpz_mpoly_max_bits(&value_)); }
 
 Polynomial Polynomial::common_term() const {
+  if (length() > 1) Operation::count(gcd_work(coefficient_words(*this), coefficient_words(*this)));
   Polynomial result(context_);
   fmpz_mpoly_term_content(result.raw(), &value_, context_);
   return result;
@@ -169,6 +178,8 @@ Polynomial cancel(Polynomial& a, Polynomial& b) {
     return std::exchange(a, divisor);
   }
   if (std::max(total_degree(a), total_degree(b)) <= highest_degree) {
+    Operation::count(gcd_work(static_cast<double>(a.length()) * coefficient_words(a),
+                              static_cast<double>(b.length()) * coefficient_words(b)));
     Polynomial rest_of_a(context);
     Polynomial rest_of_b(context);
     if (fmpz_mpoly_gcd_cofactors(divisor.raw(), rest_of_a.raw(), rest_of_b.raw(), a.raw(), b.raw(),

@@ -224,7 +224,11 @@ std::string shortest_text(const Formula& formula) {
   const auto& [constant, ratio] = Formula::Quotient::of(formula);
   if (!ratio) return constant.to_string();
   const auto sum = expand(formula);
-  if (sum && sum->size() == 1) return sum_text(*sum);
+  constexpr std::size_t longest_factored = 100'000;
+  const bool has_long_numbers =
+      std::max(ratio->numerator.coefficient_bits(), ratio->denominator.coefficient_bits()) > longest_factored;
+  if (sum && (sum->size() == 1 || has_long_numbers)) return sum_text(*sum);
+  if (has_long_numbers) return product_text(*ratio, false, false);
   std::string best = product_text(*ratio, true, true);
   // Factors say more about a formula in symbols, so they may be a little longer.
   const bool favoured =

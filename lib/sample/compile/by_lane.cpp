@@ -145,7 +145,7 @@ Form apply_by_lane(Builder& builder, Builtin builtin, const Forms& operands, Hin
     const double reading = values[0].is_small() ? 0 : handling_cost(values[0]);
     Value result = apply(builtin, values);
     double work = reading + (result.is_small() ? 0 : handling_cost(result));
-    if (work > 0) work += static_cast<double>(surcharge(builtin, values, result));
+    if (work > 0) work += static_cast<double>(surcharge(builtin, result));
     if (work > 1000) machine.poll();
     machine.spend(work);
     return result;

@@ -126,9 +126,8 @@ std::optional<Form> tabulate(Builder& builder, const Cases& cases, const Forms& 
       stand_in = entries[which] = compute(values);
       failures[which] = Value::boolean(false);
       // A long number may have been as slow to make as a power.
-      builder.table_budget -=
-          1 + static_cast<std::int64_t>(handling_cost(entries[which]) / 64) +
-          static_cast<std::int64_t>(surcharge(Builtin::Power, values, entries[which]) / 200);
+      builder.table_budget -= 1 + static_cast<std::int64_t>(handling_cost(entries[which]) / 64) +
+                              static_cast<std::int64_t>(surcharge(Builtin::Power, entries[which]) / 200);
     } catch (const LimitError&) {
       hint.may_fail = true;  // The facts know of mistakes, but not of limits.
       builder.table_budget -= 30;

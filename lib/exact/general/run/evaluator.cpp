@@ -105,8 +105,7 @@ void Evaluator::apply_slowly(const Code& code) {
   const std::size_t read = code.count == 0 || is_lookup ? 0 : words_in(operand(code, 0));
   const Value& result = registers_[code.result] = apply(code.builtin, collect(code));
   const std::size_t made = is_lookup ? 0 : words_in(result);
-  context_.budget.spend(40 + 5 * code.count + 2 * read + 3 * made +
-                        surcharge(code.builtin, arguments_, result));
+  context_.budget.spend(40 + 5 * code.count + 2 * read + 3 * made + surcharge(code.builtin, result));
   // Values this large could fill the memory between the checks that come every few thousand rows.
   if (made > 1000) context_.budget.require_memory(context_.pool.bytes());
 }

@@ -67,7 +67,7 @@ struct Interpreter {
     try {
       Value& result = variables[index(instruction.results[0])];
       result = surely::apply(instruction.builtin, std::span(scratch));
-      budget.spend(surcharge(instruction.builtin, scratch, result));
+      budget.spend(surcharge(instruction.builtin, result));
     } catch (ModelError& error) {
       error.locate(instruction.span);
       throw;
@@ -109,7 +109,7 @@ Value Graph::compute_strictly(const Operation& operation, std::span<Value> opera
   try {
     if (operation.form == Form::Apply) {
       Value result = surely::apply(operation.builtin, operands);
-      budget_.spend(work_to_make(result) + surcharge(operation.builtin, operands, result));
+      budget_.spend(work_to_make(result) + surcharge(operation.builtin, result));
       return result;
     }
     const Loop& loop = loops_[operation.detail];

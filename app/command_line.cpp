@@ -60,7 +60,7 @@ constexpr OptionHelp option_help[] = {
     {"--method", "auto|mcmc|vi", on_reports, "How to sample a posterior"},
     {"--sigmas", "X", on_reports, "The distance called a disagreement (default 6)"},
     {"--effort", "X", on_any, "X times the solver's budget of about 5 s"},
-    {"--memory", "SIZE", on_any, "The solver's memory (default 2GiB)"},
+    {"--memory", "SIZE", on_any, "Memory to read and solve a model (default 2GiB)"},
     {"--timeout", "SECONDS", on_any, "Stop by the clock and report what is known"},
     {"--rows", "N", on_any, "Rows shown of a table (default 1000)"},
     {"--paths", "", on_reports, "Show formulas as sums over paths, in p and 1 - p"},

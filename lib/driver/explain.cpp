@@ -20,6 +20,7 @@ struct Story {
   Story(const Source& source, const Options& options)
       : module(syntax::parse(source.text, {.ask_last_expression = source.is_inline})) {
     settings.stop = options.sampling.stop;
+    settings.memory = options.memory;
     for (const auto& [name, text] : options.settings) {
       settings.overrides[name] = lower::evaluate_constant(syntax::parse_expression(text));
     }

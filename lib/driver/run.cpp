@@ -28,7 +28,7 @@ syntax::Module read(const Source& source, const Options& options) {
 }
 
 lower::Settings settings_of(const Options& options) {
-  lower::Settings settings{.stop = options.sampling.stop};
+  lower::Settings settings{.stop = options.sampling.stop, .memory = options.memory};
   for (const auto& [name, text] : options.settings) {
     try {
       settings.overrides[name] = value_of_setting(text);

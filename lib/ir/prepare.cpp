@@ -105,10 +105,11 @@ class Cutter {
 
 }  // namespace
 
-Model prepare(Draft draft) {
+Model prepare(Draft draft, const std::function<void(const Program&)>& account) {
   Cutter cutter(std::move(draft.story));
   for (std::size_t i = 0; i < draft.askings.size(); ++i) {
     draft.model.queries[i].program = cutter.cut(std::move(draft.askings[i]));
+    account(draft.model.queries[i].program);
   }
   draft.model.audit = cutter.audit();
   return std::move(draft.model);

@@ -1,6 +1,8 @@
 #pragma once
 /// The shared passes, in the order that makes a freshly lowered model ready for the engines.
 
+#include <functional>
+
 #include "ir/model.hpp"
 
 namespace surely::ir {
@@ -24,7 +26,8 @@ struct Draft {
 /// Cuts each query's program out of the story, turns each observation of a continuous draw at a point into a
 /// Weigh, optimises, and leaves to Model::audit whatever might fail and is in no query.
 /// Throws ModelError for any other condition of probability zero on continuous values.
-Model prepare(Draft draft);
+/// `account` is shown each query's program once it is ready, and may throw.
+Model prepare(Draft draft, const std::function<void(const Program&)>& account);
 
 /// The passes that keep a program's meaning, effects included. An engine may call it after its own rewrites.
 /// It may number the variables afresh.

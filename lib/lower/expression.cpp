@@ -233,7 +233,9 @@ Value evaluate(Interpreter& self, const Expression& expression, const FramePoint
 Value evaluate_condition(Interpreter& self, const Expression& expression, const FramePointer& frame) {
   if (expression.form == Expression::Form::Logical)
     return logical(self, expression, frame, evaluate_condition);
-  return truth_of(self, evaluate(self, expression, frame));
+  Value condition = truth_of(self, evaluate(self, expression, frame));
+  return is_random(condition) ? ir::only_value(self.ir.facts(id_of(condition))).value_or(condition)
+                              : condition;
 }
 
 Value arithmetic(Interpreter& self, Operator op, const Value& a, const Value& b) {

@@ -59,7 +59,8 @@ std::string name_of_cell(Interpreter& self, Cell cell);
 
 // expression.cpp
 Value evaluate(Interpreter& self, const syntax::Expression& expression, const FramePointer& frame);
-/// `bool(expression)`, without making the value of an `and` or an `or` first.
+/// `bool(expression)`, without making the value of an `and` or an `or` first. It is constant if the ranges of
+/// its parts decide it.
 Value evaluate_condition(Interpreter& self, const syntax::Expression& expression, const FramePointer& frame);
 Value arithmetic(Interpreter& self, syntax::Operator op, const Value& a, const Value& b);
 Value make_closure(Interpreter& self, const Scope& scope, std::span<const syntax::Expression> parameters,

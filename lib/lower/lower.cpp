@@ -11,6 +11,8 @@
 namespace surely::lower {
 namespace {
 
+constexpr std::uint64_t steps_per_kept_variable = 6;
+
 void check_overrides(const syntax::Module& module, const Settings& settings) {
   std::vector<std::string_view> declared;
   for (const syntax::Statement& statement : module.statements) {
@@ -25,6 +27,30 @@ void check_overrides(const syntax::Module& module, const Settings& settings) {
         fmt::format("the model has no param or symbol '{}'; {}", name,
                     list.empty() ? fmt::format("declare it with: param {} = ...", name) : "it has " + list));
   }
+}
+
+/// Whether there were streams, which the next attempt will then do without.
+bool gives_up_streams(Interpreter& self) {
+  return !self.streams.empty() && !std::exchange(self.suspects.needs_elements, true);
+}
+
+/// Whether some loop still carries a collection that is too long to be a window on a stream.
+bool fills_collection(const ir::Query& query) {
+  constexpr double longest_window = 16;
+  const ir::Analysis analysis(query.program);
+  bool fills = false;
+  ir::for_each_instruction(query.program.body, [&](const ir::Instruction& instruction) {
+    if (instruction.op != ir::Op::Loop) return;
+    for (const ir::Id id : instruction.results)
+      fills =
+          fills || (analysis[id].kinds.meets(ir::sized_kinds) && analysis[id].length.high > longest_window);
+  });
+  return fills;
+}
+
+bool fills_collections(const ir::Model& model) {
+  return std::any_of(model.queries.begin(), model.queries.end(), fills_collection) ||
+         (model.audit && fills_collection(*model.audit));
 }
 
 /// Calls `work` with a new interpreter for the module, as often as lowering has to start over.
@@ -45,8 +71,10 @@ void interpret(const syntax::Module& module, const Settings& settings,
       } catch (const StartOver&) {
         steps = self.steps / 2;
       } catch (const DeadEnd&) {
+        if (gives_up_streams(self)) continue;
         throw self.last_failure.value_or(ModelError("no run gets past this point", self.ir.span));
       } catch (ModelError& error) {
+        if (gives_up_streams(self)) continue;
         error.locate(self.ir.span);
         throw;
       }
@@ -77,7 +105,12 @@ ir::Model lower(const syntax::Module& module, const Settings& settings) {
     self.draft.model.description = module.description;
     self.draft.story = std::move(self.ir.program);
     self.draft.story.body = self.ir.close();
-    model = ir::prepare(std::move(self.draft));
+    const std::size_t story = self.draft.story.size();
+    model = ir::prepare(std::move(self.draft), [&](const ir::Program& query) {
+      // Each query reads the whole story, and keeps a part.
+      self.spend(story / 16 + query.size() * steps_per_kept_variable);
+    });
+    if (!self.streams.empty() && fills_collections(model) && gives_up_streams(self)) throw StartOver{};
   });
   return model;
 }

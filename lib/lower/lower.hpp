@@ -18,6 +18,8 @@ struct Settings {
   bool keep_symbols = false;
   /// Once it is raised, lowering throws GaveUp.
   const StopFlag* stop = nullptr;
+  /// In bytes. A model that takes more to lower is refused, though never below 64 MiB.
+  std::uint64_t memory = Budget::default_memory;
 };
 
 /// Throws ModelError. A claim whose left side is a Name with no text is about the first question.

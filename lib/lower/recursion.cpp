@@ -52,6 +52,9 @@ struct CallChain {
 
 namespace {
 
+/// A function that calls itself in several places unfolds into a tree, which is too large at this depth.
+constexpr std::int64_t most_tree_depth = 16;
+
 struct TooDeep {
   std::uint32_t function;
 };
@@ -162,7 +165,9 @@ Value call_again(Interpreter& self, CallChain& chain, const Value& closure, std:
   CallChain next = chain;
   next.depth = self.ir.depth();
   const int stalls = next.progress.end_step(self);
-  if (next.depth > chain.depth && (stalls > 0 || ++next.random_calls > most_unrolled_exits ||
+  const std::int64_t most_calls =
+      self.entity(closure).scope->calls_of_itself > 1 ? most_tree_depth : most_unrolled_exits;
+  if (next.depth > chain.depth && (stalls > 0 || ++next.random_calls > most_calls ||
                                    self.ir.count - chain.count > most_unrolled_instructions)) {
     throw TooDeep{number_of(closure)};
   }

@@ -85,6 +85,23 @@ class NameCollector {
   std::unordered_set<std::string_view> outside_;
 };
 
+std::size_t count_calls(const Expression& expression, const std::string& name) {
+  const bool is_call = expression.form == Expression::Form::Call &&
+                       expression.parts[0].form == Expression::Form::Name && expression.parts[0].text == name;
+  std::size_t count = is_call ? 1 : 0;
+  for (const Expression& part : expression.parts) count += count_calls(part, name);
+  return count;
+}
+
+std::size_t count_calls(const std::vector<Statement>& statements, const std::string& name) {
+  std::size_t count = 0;
+  for (const Statement& statement : statements) {
+    for (const Expression& part : statement.parts) count += count_calls(part, name);
+    count += count_calls(statement.body, name) + count_calls(statement.otherwise, name);
+  }
+  return count;
+}
+
 }  // namespace
 
 Scope scope_of(const syntax::Module& module) {
@@ -96,7 +113,9 @@ Scope scope_of(const syntax::Module& module) {
 }
 
 Scope scope_of(const Statement& definition) {
-  Scope scope{.span = definition.span, .body = &definition.body};
+  Scope scope{.calls_of_itself = count_calls(definition.body, definition.name),
+              .span = definition.span,
+              .body = &definition.body};
   NameCollector names(scope);
   names.bind_parameters(definition.name, definition.parts);
   names.bind_all(definition.body);

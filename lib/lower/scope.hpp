@@ -19,6 +19,8 @@ struct Scope {
 
   /// For a function.
   Signature signature;
+  /// In how many places its body calls it by name.
+  std::size_t calls_of_itself = 0;
   Span span;
   /// The body of a `def`, or else the lambda or the comprehension.
   const std::vector<syntax::Statement>* body = nullptr;

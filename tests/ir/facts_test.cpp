@@ -104,6 +104,7 @@ TEST_CASE("ranges are as tight as the model allows") {
       {"t = 0\nfor _ in range(die(10)):\n  t += die() - 1", "t", 0, 50},
       {"s = best = 0\nfor _ in range(die(99)):\n  s = s + 1 if flip() else 0\n  best = max(best, s)", "best",
        0, 99},
+      {"t = 0\nfor _ in range(1000):\n  t += die()", "t", 1000, 6000},
       {"x = 0\nforever:\n  if x < 7 and flip():\n    x += 1", "x", 0, 7},
   }));
   INFO(story << output);

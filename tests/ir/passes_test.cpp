@@ -79,9 +79,41 @@ TEST_CASE("code is rewritten or dropped") {
       {"s = ''.join(choice('HT') for _ in range(9))\nask P('HH' in s)", "contains"},
       {"x = [1, 2][die(3)]\nask P(flip())", "item"},
       {"a = flip()\nask P(a)\nobserve a", "observe"},
+      {"xs = [die() for _ in range(1000)]\nask E[mean(xs) + max(xs) + sum(x == 6 for x in xs)]", "list"},
+      {"xs = [0]\nfor _ in range(1000):\n  xs.append(die() + xs[-1] % 2)\nask E[xs[-1]]", "append"},
+      {"d = shuffled(range(5, 45))\nt = 0\nwhile t < 17:\n  t += d.pop()\nask E[t]", "35)"},
   }));
   INFO(code_of(source));
   CHECK_FALSE(has_text(code_of(source), absent));
+}
+
+TEST_CASE("a long list is filled by a loop only if it is then fused away") {
+  const std::string story = "xs = [die() for _ in range(300)]\nask ";
+  CHECK(code_of(story + "E[sum(xs)]") == code_of("t = 0\nfor _ in range(300):\n  t += die()\nask E[t]"));
+  CHECK(code_of(story + "E[xs[7]]") == code_of("ask E[die()]"));
+  for (const char* question : {"E[len(set(xs))]", "E[median(xs)]", "E[max(*xs)]"})
+    CHECK_FALSE(has_text(code_of(story + question), "loop"));
+}
+
+TEST_CASE("an element that is known to be there needs no audit") {
+  const auto [change, may_fail] = GENERATE(table<std::string, bool>({
+      {"xs.remove(max(xs))", false},
+      {"xs.remove(min(xs))\nxs.remove(max(xs))", false},
+      {"xs.remove(choice(xs))", false},
+      {"xs.remove(sorted(xs)[1])", false},
+      {"if 3 in xs: xs.remove(3)", false},
+      {"s = set(xs)\nif 3 in s: s.remove(3)", false},
+      {"d = {x: 1 for x in xs}\nif 3 in d: y = d[3]", false},
+      {"xs.remove(max(xs + [3]))", true},
+      {"m = max(xs)\nxs.remove(m)\nxs.remove(m)", true},
+      {"if 3 in xs or flip(): xs.remove(3)", true},
+      {"if 3 not in xs: xs.remove(3)", true},
+      {"if 3 in xs: xs.remove(4)", true},
+  }));
+  INFO(change);
+  CHECK(
+      testing::lower_source("xs = [die(), die(), die()]\n" + change + "\nask P(flip())").audit.has_value() ==
+      may_fail);
 }
 
 TEST_CASE("a loop that may not end stays") {

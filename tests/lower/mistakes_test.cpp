@@ -143,6 +143,11 @@ TEST_CASE("long numbers, formulas and collections count as many steps") {
   }
 }
 
+TEST_CASE("lowering keeps within the memory that it is given") {
+  CHECK(error_of("xs = [[0] * 10^6 for _ in range(100)]", {.memory = 1}) ==
+        "1:7 the model needs more memory than --memory allows before any sampling");
+}
+
 TEST_CASE("only a declared name can be set") {
   const lower::Settings settings{.overrides = {{"m", Value::integer(1)}}};
   CHECK(error_of("param n = 1\nsymbol p = 1/2", settings) ==

@@ -47,15 +47,26 @@ class Analyser {
   bool run(const Block& block);
   void run_operation(const Instruction& instruction);
   Facts run_select(const Instruction& select);
-  bool is_index_of(Id position, Id sequence);
+
   void run_if(const Instruction& branch);
   void run_call(const Instruction& call);
+
+  // membership.cpp
+  bool finds_what_it_seeks(const Instruction& instruction);
+  bool is_index_of(Id position, Id sequence);
+  bool is_member(Id element, Id collection);
+  bool is_subset(Id part, Id collection);
+  bool shows_member(Id condition, Id element, Id collection);
+  const Instruction* operation_of(Id id);
 
   // narrowing.cpp
   void assume(Id condition, bool holds);
   void restore(std::size_t trail_size);
   Facts recomputed(Id id, int depth);
   bool refine(Id id, const Facts& bound);
+  bool refine_whole(Id id, Interval range);
+  void narrow_sources(Id id);
+  void narrow_truth(Id condition, bool holds);
   void narrow(Id id, const Facts& bound);
   void narrow_range(Id id, Interval range);
   void narrow_operands(const Instruction& instruction, const Facts& result);
@@ -81,6 +92,7 @@ class Analyser {
   Drift drift_of(Id id, DriftSearch& search);
   Drift find_drift(const Instruction& definition, Id id, DriftSearch& search);
   Facts bound_by_count(const Instruction& loop, std::size_t place, Facts carried);
+  Facts after_all_steps(const Instruction& loop, std::size_t place, Facts last);
   void prove_endings(const Block& block);
   std::vector<Goal> goals_of(const Block& body);
   bool ends_with_luck(const Instruction& loop);
@@ -101,6 +113,8 @@ class Analyser {
   std::size_t patience_;
   /// How many more variables the current condition may narrow.
   int reach_ = 0;
+  /// How many more definitions the current proof of membership may look at.
+  int proof_steps_ = 0;
   /// While it is set, the outcomes of draws outside inner loops are picked by this number.
   std::optional<std::uint32_t> luck_;
 };

@@ -89,9 +89,7 @@ void Analyser::run_operation(const Instruction& instruction) {
   Inference inference =
       is_draw ? infer(instruction.distribution, operands_) : infer(instruction.builtin, operands_);
   if (instruction.is(Builtin::Select)) inference.result = run_select(instruction);
-  if (instruction.is(Builtin::Item) && inference.may_fail) {
-    inference.may_fail = !is_index_of(instruction.operands[1], instruction.operands[0]);
-  }
+  if (inference.may_fail && !is_draw) inference.may_fail = !finds_what_it_seeks(instruction);
   const Id result = instruction.results[0];
   facts(result) =
       is_draw && luck_ ? lucky_outcome(instruction, inference.result) : std::move(inference.result);
@@ -107,28 +105,10 @@ Facts Analyser::run_select(const Instruction& select) {
     const Instruction* test = definitions_[index(select.operands[0])];
     if (program_.constant(chosen) == nullptr && test != nullptr && test->op != Op::Draw)
       assume(select.operands[0], holds);
-    result = join(result, recomputed(chosen, trail_.size() > trail_size + 1 ? 2 : 0));
+    include(result, recomputed(chosen, trail_.size() > trail_size + 1 ? 2 : 0));
     restore(trail_size);
   }
   return result;
-}
-
-// Knows the two ways that lowering indexes a sequence of random length: in a loop over it, and by a draw.
-bool Analyser::is_index_of(Id position, Id sequence) {
-  if (!facts(sequence).is(sequence_kinds) || facts(position).range.low < 0) return false;
-  const auto is_length = [&](Id id) {
-    const Instruction* length = definitions_[index(id)];
-    return length != nullptr && length->is(Builtin::Length) && length->operands[0] == sequence;
-  };
-  for (const auto& [step, count] : steps_) {
-    if (step == position) return is_length(count);
-  }
-  const Instruction* draw = definitions_[index(position)];
-  if (draw == nullptr || !draw->is(Distribution::Integer)) return false;
-  const Instruction* last = definitions_[index(draw->operands[1])];
-  if (last == nullptr || last->operands.size() != 2 || !is_length(last->operands[0])) return false;
-  const Interval offset = facts(last->operands[1]).range;
-  return (last->is(Builtin::Subtract) && offset.low >= 1) || (last->is(Builtin::Add) && offset.high <= -1);
 }
 
 // An arm that is never taken is analysed too, so that its variables have facts.
@@ -143,7 +123,7 @@ void Analyser::run_if(const Instruction& branch) {
     if (!run(arm)) {
       fails_if = holds;
     } else if (condition.has(holds ? 1 : 0)) {
-      for (std::size_t i = 0; i < results.size(); ++i) results[i] = join(results[i], facts(arm.yields[i]));
+      for (std::size_t i = 0; i < results.size(); ++i) include(results[i], facts(arm.yields[i]));
     }
     restore(trail_size);
   }

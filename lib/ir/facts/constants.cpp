@@ -86,7 +86,7 @@ class Describer {
   Facts describe_all(std::span<const Value> items, int depth) {
     if (!may_look(items, depth)) return anything();
     Facts all;
-    for (const Value& item : items) all = join(all, describe(item, depth + 1));
+    for (const Value& item : items) include(all, describe(item, depth + 1));
     return all;
   }
 

@@ -118,6 +118,21 @@ Facts Analyser::bound_by_count(const Instruction& loop, std::size_t place, Facts
   return tightened(std::move(carried));
 }
 
+// For a loop that takes all of its steps.
+Facts Analyser::after_all_steps(const Instruction& loop, std::size_t place, Facts last) {
+  const Block& body = loop.blocks[0];
+  const Facts& initial = facts(loop.operands[place + 1]);
+  const auto measure = last.is(sized_kinds) ? &Facts::length : &Facts::range;
+  if (!has_measure(last, measure) || !has_measure(initial, measure) || last.kinds.has(Kind::Real))
+    return last;
+  const Drift drift = drift_of(body.yields[place + 1], body.parameters[place + 1], measure);
+  if (!drift.reset.empty() || drift.step.empty()) return last;
+  const Interval count = facts(loop.operands[0]).range;
+  const Interval bound = intersection(last.*measure, initial.*measure + drift.step * count);
+  if (!bound.empty()) last.*measure = bound;
+  return tightened(std::move(last));
+}
+
 void Analyser::prove_endings(const Block& block) {
   for (const Instruction& instruction : block.instructions) {
     for (const Block& inner : instruction.blocks) prove_endings(inner);

@@ -119,7 +119,7 @@ Facts collection(Kinds kinds, Interval length, const Facts& element, const Facts
 
 Facts array(Kind kind, Operands items) {
   Facts element;
-  for (const Facts* item : items) element = join(element, *item);
+  for (const Facts* item : items) include(element, *item);
   const auto size = static_cast<double>(items.size());
   Facts facts = collection({kind}, {size, size}, element);
   if (items.size() > most_fields) return facts;
@@ -192,6 +192,14 @@ Facts join(const Facts& a, const Facts& b) {
   facts.mapped = join_contents(a.mapped, b.mapped);
   facts.fields = join_aspect(a, b, &Facts::fields, sized_kinds, join_fields);
   return facts;
+}
+
+void include(Facts& facts, const Facts& more) {
+  if (facts.is(whole_kinds) && facts.kinds == more.kinds) {
+    facts.range = hull(facts.range, more.range);
+  } else {
+    facts = join(facts, more);
+  }
 }
 
 Facts meet(const Facts& a, const Facts& b) {

@@ -27,6 +27,8 @@ Facts tightened(Facts facts);
 /// What is left if it is known to be of these kinds, or, where it is a number, in this range.
 Facts restricted(Facts facts, Kinds kinds);
 Facts restricted(Facts facts, Interval range);
+/// `facts = join(facts, more)`, quickly.
+void include(Facts& facts, const Facts& more);
 /// What holds of a value that fits both.
 Facts meet(const Facts& a, const Facts& b);
 /// Their least common multiple or product, or 0 if either is 0 or the result is large.

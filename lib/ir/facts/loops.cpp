@@ -144,6 +144,9 @@ void Analyser::run_loop(const Instruction& loop) {
   }
   for (std::size_t i = 0; count.low < 1 && i < carried.size(); ++i)
     pass.last[i] = join(pass.last[i], initial[i]);
+  const bool takes_all_steps = count.low >= 1 && count.high < infinity && !facts(body.yields[0]).range.has(0);
+  for (std::size_t i = 0; takes_all_steps && i < carried.size(); ++i)
+    pass.last[i] = after_all_steps(loop, i, std::move(pass.last[i]));
   define(loop.results, pass.last);
   if (loop.op == Op::Loop) steps_.pop_back();
   luck_ = luck;

@@ -18,6 +18,12 @@ Facts other_than(Facts x, double value) {
   return tightened(std::move(x));
 }
 
+/// Whether some value may fit both.
+bool overlap(const Facts& a, const Facts& b) {
+  if (a.is(whole_kinds) && a.kinds == b.kinds) return !intersection(a.range, b.range).empty();
+  return !meet(a, b).kinds.empty();
+}
+
 Facts with_length(Facts xs, Interval length) {
   xs.length = intersection(xs.length, length);
   return xs;
@@ -33,7 +39,7 @@ Facts with_truth(const Facts& x, bool truth) {
 
 void Analyser::assume(Id condition, bool holds) {
   reach_ = 24;
-  narrow(condition, booleans(!holds, holds));
+  narrow_truth(condition, holds);
 }
 
 void Analyser::restore(std::size_t trail_size) {
@@ -56,6 +62,7 @@ Facts Analyser::recomputed(Id id, int depth) {
 
 // A bound that leaves nothing is ignored: code that no run reaches keeps facts that an engine can use.
 bool Analyser::refine(Id id, const Facts& bound) {
+  if (facts(id).is(whole_kinds) && facts(id).kinds.within(bound.kinds)) return refine_whole(id, bound.range);
   if (program_.constant(id) != nullptr || covers(bound, facts(id))) return false;
   Facts narrower = meet(facts(id), bound);
   if (narrower.kinds.empty()) return false;
@@ -63,8 +70,27 @@ bool Analyser::refine(Id id, const Facts& bound) {
   return true;
 }
 
+// Most conditions are about ints and bools, where only the range changes.
+bool Analyser::refine_whole(Id id, Interval range) {
+  Facts& known = facts(id);
+  if (known.range.within(range) || program_.constant(id) != nullptr) return false;
+  range = intersection(known.range, {std::ceil(range.low) + 0.0, std::floor(range.high)});
+  if (range.empty()) return false;
+  trail_.emplace_back(id, known);
+  known.range = range;
+  return true;
+}
+
 void Analyser::narrow(Id id, const Facts& bound) {
-  if (reach_ <= 0 || !refine(id, bound)) return;
+  if (reach_ > 0 && refine(id, bound)) narrow_sources(id);
+}
+
+void Analyser::narrow_truth(Id condition, bool holds) {
+  static const Facts truths[] = {booleans(true, false), booleans(false, true)};
+  narrow(condition, truths[holds ? 1 : 0]);
+}
+
+void Analyser::narrow_sources(Id id) {
   --reach_;
   const Instruction* definition = definitions_[index(id)];
   if (definition == nullptr) return;
@@ -73,7 +99,9 @@ void Analyser::narrow(Id id, const Facts& bound) {
 }
 
 void Analyser::narrow_range(Id id, Interval range) {
-  if (is_plain_number(facts(id)) && !facts(id).range.within(range)) narrow(id, restricted(facts(id), range));
+  if (reach_ <= 0 || !is_plain_number(facts(id)) || facts(id).range.within(range)) return;
+  if (facts(id).is(whole_kinds) ? refine_whole(id, range) : refine(id, restricted(facts(id), range)))
+    narrow_sources(id);
 }
 
 void Analyser::narrow_operands(const Instruction& instruction, const Facts& result) {
@@ -83,8 +111,8 @@ void Analyser::narrow_operands(const Instruction& instruction, const Facts& resu
   const Interval range = result.range;
   if (instruction.is(Builtin::Select)) {
     for (const bool holds : {true, false}) {
-      if (!meet(result, facts(instruction.operands[holds ? 2 : 1])).kinds.empty()) continue;
-      narrow(a, booleans(!holds, holds));
+      if (overlap(result, facts(instruction.operands[holds ? 2 : 1]))) continue;
+      narrow_truth(a, holds);
       return narrow(instruction.operands[holds ? 1 : 2], Facts(result));
     }
     return;
@@ -102,7 +130,7 @@ void Analyser::narrow_test(const Instruction& test, bool holds) {
   const Id a = test.operands.front();
   const Id b = test.operands.back();
   switch (test.builtin) {
-    case Builtin::Not: return narrow(a, booleans(holds, !holds));
+    case Builtin::Not: return narrow_truth(a, !holds);
     case Builtin::Truth: return narrow(a, with_truth(facts(a), holds));
     case Builtin::IsNone:
       return narrow(a,
@@ -110,8 +138,8 @@ void Analyser::narrow_test(const Instruction& test, bool holds) {
     case Builtin::And:
     case Builtin::Or:
       if (holds != (test.builtin == Builtin::And)) return;
-      narrow(a, booleans(!holds, holds));
-      return narrow(b, booleans(!holds, holds));
+      narrow_truth(a, holds);
+      return narrow_truth(b, holds);
     case Builtin::Less: return holds ? narrow_order(a, b, true) : narrow_order(b, a, false);
     case Builtin::LessEqual: return holds ? narrow_order(a, b, false) : narrow_order(b, a, true);
     case Builtin::Equal:
@@ -147,9 +175,9 @@ void Analyser::narrow_branch(const Instruction& branch, Id result) {
   const std::size_t place =
       std::find(branch.results.begin(), branch.results.end(), result) - branch.results.begin();
   for (const bool holds : {true, false}) {
-    if (!meet(facts(result), facts(branch.blocks[holds ? 1 : 0].yields[place])).kinds.empty()) continue;
+    if (overlap(facts(result), facts(branch.blocks[holds ? 1 : 0].yields[place]))) continue;
     const Block& arm = branch.blocks[holds ? 0 : 1];
-    narrow(branch.operands[0], booleans(!holds, holds));
+    narrow_truth(branch.operands[0], holds);
     narrow(arm.yields[place], facts(result));
     for (std::size_t i = 0; i < arm.yields.size(); ++i) refine(branch.results[i], facts(arm.yields[i]));
     return;

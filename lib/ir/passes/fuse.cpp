@@ -41,6 +41,7 @@ class Fuser {
   using State = Fold::State;
   /// Of a piece that is folded element by element.
   static constexpr double longest_piece = 256;
+  static constexpr std::size_t most_separate_leaves = 8;
 
   struct Origin {
     Instruction* instruction = nullptr;
@@ -65,6 +66,9 @@ class Fuser {
     const Fold* fold = nullptr;
     std::size_t width = 2;
     std::unordered_map<Id, State> states;
+    /// The state that a state and an element lead to, where lists that start alike share their steps.
+    std::map<std::pair<State, Id>, State> steps;
+    bool shares_steps = false;
   };
 
   void locate(Block& block) {
@@ -157,6 +161,10 @@ class Fuser {
     Instruction* loop = read.is(Builtin::Item) ? origin(read.operands[1]).instruction : nullptr;
     if (loop == nullptr || loop->op != Op::Loop || loop->blocks[0].parameters[0] != read.operands[1])
       return nullptr;
+    const Interval length = analysis_[sequence].length;
+    const Facts& steps = analysis_[loop->operands[0]];
+    if (length.is_point() && steps.is({Kind::Int}) && steps.range == length)
+      return origin(sequence).defined < origin(read.operands[1]).started ? loop : nullptr;
     const Instruction* count = origin(loop->operands[0]).instruction;
     return count != nullptr && count->is(Builtin::Length) && count->operands[0] == sequence ? loop : nullptr;
   }
@@ -199,6 +207,7 @@ class Fuser {
       Walk& walk = walks[key];
       walk.fold = &fold;
       walk.width = fold.initial.size();
+      walk.shares_steps = web.leaves.size() > most_separate_leaves && fold.inputs.empty();
       const State state = state_of(walk, sequence, before(*reader), reader->span);
       Builder out(program_, before(*reader), reader->span);
       remove(*reader, fold.finish(out, state));
@@ -253,6 +262,8 @@ class Fuser {
   /// Code for a leaf goes to `where`, which runs just before its use.
   State state_of(Walk& walk, Id id, Block& where, Span span) {
     if (!origin(id).is_member) {
+      if (walk.shares_steps && lists_results(id))
+        return fold_where_made(walk, origin(id).instruction->operands, span);
       Builder out(program_, where, span);
       return walk.fold != nullptr ? fold_piece(*walk.fold, out, walk.fold->initial, id)
                                   : State{out.integer(0), out.apply(Builtin::Length, {id})};
@@ -285,6 +296,32 @@ class Fuser {
     }
     return step.is(Builtin::Append) ? walk.fold->step(out, state, operands[1])
                                     : fold_piece(*walk.fold, out, state, operands[1]);
+  }
+
+  /// Whether it is a list written out, of results of operations on which no step can fail in any run.
+  bool lists_results(Id id) {
+    const Instruction* maker = origin(id).instruction;
+    const auto is_result = [&](Id element) {
+      return origin(element).instruction != nullptr && origin(element).instruction->blocks.empty() &&
+             analysis_[element].is(rational_kinds);
+    };
+    return maker != nullptr && maker->is(Builtin::MakeList) &&
+           std::all_of(maker->operands.begin(), maker->operands.end(), is_result);
+  }
+
+  /// Takes each step as soon as its element is there. A loop that was unrolled leaves one list for each of
+  /// its exits, each longer than the last, and these then take a linear number of steps between them.
+  State fold_where_made(Walk& walk, const std::vector<Id>& elements, Span span) {
+    State state = walk.fold->initial;
+    const Origin* latest = nullptr;
+    for (const Id element : elements) {
+      if (latest == nullptr || origin(element).defined > latest->defined) latest = &origin(element);
+      const auto [step, is_new] = walk.steps.try_emplace({state, element});
+      Builder out(program_, sequels_[latest->instruction], span);
+      if (is_new) step->second = walk.fold->step(out, state, element);
+      state = step->second;
+    }
+    return state;
   }
 
   /// Over all the elements of `piece`, or those that `slice` takes.
@@ -355,6 +392,7 @@ class Fuser {
       take(heads_, &instruction);
       if (instruction.results.empty() || replaced_.once(instruction.results[0]) == instruction.results[0])
         code.push_back(std::move(instruction));
+      take(sequels_, &instruction);
     }
     take(tails_, &block);
     block.instructions = std::move(code);
@@ -365,8 +403,8 @@ class Fuser {
   std::vector<Origin> origins_;
   std::uint32_t clock_ = 0;
   std::map<Id, Web> webs_;
-  /// New code, to go before an instruction or at the end of a block.
-  std::unordered_map<const Instruction*, Block> heads_;
+  /// New code, to go before or after an instruction, or at the end of a block.
+  std::unordered_map<const Instruction*, Block> heads_, sequels_;
   std::unordered_map<const Block*, Block> tails_;
   Substitution replaced_;
 };

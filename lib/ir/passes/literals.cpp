@@ -42,6 +42,9 @@ Simplifier::Rewritten Simplifier::collection_identity(Builtin builtin, const Ids
         return {};
       return emit(Builtin::Greater,
                   {emit(Builtin::Subtract, {maker->operands[1], maker->operands[0]}), integer(0)});
+    case Builtin::Mean:
+      if (!facts(xs).length.is_point() || infer_now(builtin, operands).may_fail) return {};
+      return emit(Builtin::Divide, {emit(Builtin::Sum, {xs}), emit(Builtin::Length, {xs})});
     case Builtin::Item: break;
     default: return {};
   }

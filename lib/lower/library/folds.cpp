@@ -18,7 +18,7 @@ bool holds_objects(Interpreter& self, const Value& data) {
   return !objects_in(self, contents(self, data)).empty();
 }
 
-Value accumulate(Interpreter& self, const Value& iterable, Value start, Builtin step, Builtin whole) {
+Value total_of(Interpreter& self, const Value& iterable, Value start, Builtin step, Builtin whole) {
   if (!is_iterator(self, iterable) || self.entity(iterable).form == Entity::Form::View) {
     const Value data = as_data(self, iterable);
     if (kinds_of(self, start).within(ir::number_kinds) && !random_elements(self, data)) {
@@ -27,16 +27,12 @@ Value accumulate(Interpreter& self, const Value& iterable, Value start, Builtin 
                                                                    : operate(self, step, {start, total});
     }
   }
-  const Cell total = self.store.temporary(std::move(start));
-  for_each(self, iterable, {[&](const Value& element) {
-             self.store.set(total, operate(self, step, {self.store[total].value, element}));
-           }});
-  return self.store[total].value;
+  return accumulate(self, iterable, std::move(start), step);
 }
 
 Value sum_of(Interpreter& self, const Value& iterable, Value start = Value::integer(0)) {
   if (kinds_of(self, start).has(Kind::Str)) throw ModelError("sum does not add strings; write \"\".join(xs)");
-  return accumulate(self, iterable, std::move(start), Builtin::Add, Builtin::Sum);
+  return total_of(self, iterable, std::move(start), Builtin::Add, Builtin::Sum);
 }
 
 Value sum(Interpreter& self, Bound arguments) {
@@ -44,8 +40,8 @@ Value sum(Interpreter& self, Bound arguments) {
 }
 
 Value prod(Interpreter& self, Bound arguments) {
-  return accumulate(self, arguments[0], given_or(arguments[1], Value::integer(1)), Builtin::Multiply,
-                    Builtin::Prod);
+  return total_of(self, arguments[0], given_or(arguments[1], Value::integer(1)), Builtin::Multiply,
+                  Builtin::Prod);
 }
 
 Value extreme_of(Interpreter& self, const Value& data, Builtin step, Builtin whole) {
@@ -146,11 +142,24 @@ Value holds_of_any(Interpreter& self, const Value& iterable, const std::function
   return operate(self, Builtin::Not, {holds_of_all(self, iterable, fails)});
 }
 
+/// Whether it is a list of bools that is one variable of the IR.
+bool is_list_of_flags(Interpreter& self, const Value& iterable) {
+  const Value inside = contents(self, iterable);
+  if (!is_random(inside)) return false;
+  const ir::Facts& facts = self.ir.facts(id_of(inside));
+  return facts.is({Kind::List}) && ir::element_of(facts).is({Kind::Bool});
+}
+
 Value all(Interpreter& self, Bound arguments) {
+  if (is_list_of_flags(self, arguments[0]))
+    return operate(self, Builtin::Not,
+                   {operate(self, Builtin::Contains, {arguments[0], Value::boolean(false)})});
   return holds_of_all(self, arguments[0], [&](const Value& element) { return truth_of(self, element); });
 }
 
 Value any(Interpreter& self, Bound arguments) {
+  if (is_list_of_flags(self, arguments[0]))
+    return operate(self, Builtin::Contains, {arguments[0], Value::boolean(true)});
   return holds_of_any(self, arguments[0], [&](const Value& element) { return truth_of(self, element); });
 }
 
@@ -181,6 +190,14 @@ Value first_match(Interpreter& self, std::span<const Value> elements, std::size_
 }
 
 }  // namespace
+
+Value accumulate(Interpreter& self, const Value& iterable, Value start, Builtin step) {
+  const Cell total = self.store.temporary(std::move(start));
+  for_each(self, iterable, {[&](const Value& element) {
+             self.store.set(total, operate(self, step, {self.store[total].value, element}));
+           }});
+  return self.store[total].value;
+}
 
 Value contains(Interpreter& self, const Value& collection, const Value& x) {
   const auto matches = [&](const Value& element) { return equals(self, element, x); };

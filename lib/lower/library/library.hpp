@@ -40,6 +40,8 @@ Value dict_of(Interpreter& self, const Value& source);
 /// The list of `key(x)` for each x of the list.
 Value keys_of(Interpreter& self, const Value& list, const Value& key);
 
+/// Applies `step` to the value so far and each element in turn.
+Value accumulate(Interpreter& self, const Value& iterable, Value start, Builtin step);
 /// `x in collection`, `collection.count(x)` and `collection.index(x)`.
 Value contains(Interpreter& self, const Value& collection, const Value& x);
 Value count_of(Interpreter& self, const Value& collection, const Value& x);

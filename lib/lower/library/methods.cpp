@@ -98,6 +98,8 @@ Value most_common(Interpreter& self, Bound arguments) {
 Value join(Interpreter& self, Bound arguments) {
   const Value data = as_data(self, arguments[1]);
   const auto elements = resolve(self, data).has_handles() ? known_elements(self, data) : std::nullopt;
+  if (arguments[0] == Value::str("") && is_stream(self, data))
+    return accumulate(self, data, arguments[0], Builtin::Add);
   if (!elements) return operate(self, Builtin::Join, {arguments[0], data});
   Value text = Value::str("");
   for (std::size_t i = 0; i < elements->size(); ++i) {

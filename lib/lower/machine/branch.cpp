@@ -170,23 +170,14 @@ void set_flows(Machine& machine, Flows flows) {
   if (std::has_single_bit(flows)) machine.store.set(Store::flow, Value::integer(std::countr_zero(flows)));
 }
 
-bool absorb_failure(Machine& machine) {
-  try {
-    throw;
-  } catch (const Refusal&) {
+bool absorb_failure(Machine& machine, ModelError& error) {
+  if (dynamic_cast<const Refusal*>(&error) != nullptr || dynamic_cast<const LimitError*>(&error) != nullptr)
     return false;
-  } catch (const LimitError&) {
-    return false;
-  } catch (ModelError& error) {
-    error.locate(machine.ir.span);
-    machine.ir.add({.op = ir::Op::Fail,
-                    .span = error.span(),
-                    .operands = {machine.ir.constant(Value::str(error.what()))}});
-    machine.last_failure = error;
-  } catch (const DeadEnd&) {  // Its Fails have been emitted.
-  } catch (...) {
-    return false;
-  }
+  error.locate(machine.ir.span);
+  machine.ir.add({.op = ir::Op::Fail,
+                  .span = error.span(),
+                  .operands = {machine.ir.constant(Value::str(error.what()))}});
+  machine.last_failure = error;
   machine.flows = 0;
   return true;
 }
@@ -206,8 +197,10 @@ void close_guards(Machine& machine, std::size_t depth, Flows closing) {
 void contain_failure(Machine& machine, const Action& body) {
   try {
     contain(machine, body);
-  } catch (...) {
-    if (!absorb_failure(machine)) throw;
+  } catch (ModelError& error) {
+    if (!absorb_failure(machine, error)) throw;
+  } catch (const DeadEnd&) {
+    machine.flows = 0;
   }
 }
 

@@ -32,8 +32,8 @@ void rejoin(Machine& machine, Flow flow);
 /// Sets the possible flows, and the flow variable if that leaves it no choice.
 void set_flows(Machine& machine, Flows flows);
 
-/// Whether the exception in flight is a failure of the runs that get here, and if so emits it.
-bool absorb_failure(Machine& machine);
+/// Whether the error is a failure of the runs that get here, and if so emits it.
+bool absorb_failure(Machine& machine, ModelError& error);
 /// Closes the guards above `depth`, as far out as the first whose runs left by one of `closing`.
 void close_guards(Machine& machine, std::size_t depth, Flows closing);
 
@@ -43,8 +43,11 @@ void contain(Machine& machine, const Body& body, Flows closing = any_flow) {
   const std::size_t depth = machine.guards.size();
   try {
     body();
-  } catch (...) {
-    if (machine.guards.size() == depth || !absorb_failure(machine)) throw;
+  } catch (ModelError& error) {
+    if (machine.guards.size() == depth || !absorb_failure(machine, error)) throw;
+  } catch (const DeadEnd&) {
+    if (machine.guards.size() == depth) throw;
+    machine.flows = 0;
   }
   if (machine.guards.size() > depth) close_guards(machine, depth, closing);
 }

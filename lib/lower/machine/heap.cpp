@@ -48,7 +48,12 @@ void collect_holdings(Machine& machine, const Value& value, bool itself, Holding
 
 ir::Id emit_resolved(Machine& machine, const Value& value) {
   if (is_random(value)) return id_of(value);
-  if (!value.has_handles()) return machine.ir.constant(value);
+  if (!value.has_handles()) {
+    const std::size_t known = machine.ir.program.size();
+    const ir::Id id = machine.ir.constant(value);
+    if (ir::index(id) >= known) machine.spend(value.items().size() / 2);
+    return id;
+  }
   if (value.is(Kind::Handle)) refuse_as_data(machine, value);
   std::vector<ir::Id> operands;
   const auto parts = parts_of(value);
@@ -258,8 +263,9 @@ void put(Machine& machine, Cell cell, Content content) {
   machine.store.edit(cell) = std::move(content);
 }
 
-void propagate_change(Machine& machine, Cell object) {
-  if (object < machine.loop_start) ++machine.bookkeeping;
+void propagate_change(Machine& machine, Cell object, bool is_append) {
+  if (object < machine.loop_start)
+    ++(is_append && !machine.suspects.needs_elements ? machine.appends : machine.bookkeeping);
   if (!machine.store.label(object).aliased) return;
   ++machine.clock;
   const std::vector<Cell> chain = write_to_parents(machine, object);

@@ -30,7 +30,7 @@ Alias alias_of(Machine& machine, Cell object);
 /// Sets a cell, with no effect on aliases.
 void put(Machine& machine, Cell cell, Content content);
 /// Passes a change of an object's contents on to its aliases and to the collections that hold it.
-void propagate_change(Machine& machine, Cell object);
+void propagate_change(Machine& machine, Cell object, bool is_append = false);
 /// The objects that the value is or holds, at any depth.
 Origins objects_in(Machine& machine, const Value& value);
 /// Makes these objects unreadable, after a change that lowering cannot follow.

@@ -18,7 +18,13 @@ constexpr std::int64_t most_plain_steps = 250;
 
 struct TooLong {
   const Repetition* loop;
+  /// Whether it could have been unrolled, and fills a list.
+  bool streams = false;
 };
+
+bool is_long(const Repetition& loop) {
+  return loop.count.is_small() && loop.count.small() > most_plain_steps;
+}
 
 /// Watches a loop being unrolled, and says when to stop.
 class Unrolling {
@@ -29,7 +35,10 @@ class Unrolling {
         progress_(machine),
         count_(machine.ir.count),
         guards_(machine.guards.size()),
-        first_id_(machine.ir.program.size()) {}
+        first_id_(machine.ir.program.size()),
+        appends_(machine.appends) {}
+
+  bool streams() const { return is_plain_ && machine_.appends != appends_; }
 
   bool is_too_long(std::int64_t steps) {
     if (machine_.chooser != nullptr) return false;
@@ -43,9 +52,9 @@ class Unrolling {
       return emitted > most_unrolled_instructions || stalls >= (emitted > 0 ? 1 : most_constant_stalls);
     }
     const std::int64_t count = loop_.count.small();
+    is_plain_ = is_plain_ && !may_exit && !machine_.suspects.hidden_constant;
     if (may_exit && count - steps > most_unrolled_exits) return true;
-    if (count > most_plain_steps && !may_exit && !machine_.suspects.hidden_constant && has_plain_steps(steps))
-      return true;
+    if (is_plain_ && has_plain_steps(steps)) return true;
     const double expected =
         static_cast<double>(emitted) / static_cast<double>(steps) * static_cast<double>(count);
     return count > 4 && steps < count && expected > most_unrolled_instructions;
@@ -53,9 +62,8 @@ class Unrolling {
 
  private:
   /// Whether the first steps show that unrolling gains nothing: they make discrete draws, keep no books in
-  /// constants or collections, and read the same variables from before the loop.
+  /// constants or collections but to append to a list, and read the same variables from before the loop.
   bool has_plain_steps(std::int64_t steps) {
-    if (steps > 4) return false;
     const auto& code = machine_.ir.block().instructions;
     std::set<ir::Id> reads;
     bool draws = false;
@@ -85,15 +93,22 @@ class Unrolling {
   Progress progress_;
   std::size_t count_, guards_, first_id_, step_start_ = 0;
   std::set<ir::Id> reads_;
-  std::uint64_t bookkeeping_ = 0;
-  bool is_plain_ = true;
+  std::uint64_t appends_, bookkeeping_ = 0;
+  bool is_plain_ = is_long(loop_);
   std::int64_t exits_ = 0;
 };
 
+/// An Attempt saves starting over, but costs a copy of each collection that the loop changes.
+bool is_worth_an_attempt(const Machine& machine, const Repetition& loop) {
+  constexpr std::uint64_t most_copied = 4'000'000;
+  if (machine.chooser != nullptr) return false;
+  return ((loop.count.is(Kind::None) || is_long(loop)) && machine.copied < most_copied) ||
+         machine.suspects.too_long.contains(site_of(loop.span));
+}
+
 void unroll(Machine& machine, const Repetition& loop) {
   Unrolling unrolling(machine, loop);
-  const bool is_long = loop.count.is_small() && loop.count.small() > most_plain_steps;
-  const Override start(machine.loop_start, is_long ? machine.store.size() : machine.loop_start);
+  const Override start(machine.loop_start, is_long(loop) ? machine.store.size() : machine.loop_start);
   for (std::int64_t i = 0; loop.count.is(Kind::None) || i < loop.count.small(); ++i) {
     machine.ir.span = loop.span;
     machine.spend(1);
@@ -107,7 +122,7 @@ void unroll(Machine& machine, const Repetition& loop) {
       loop.body(step);
     }
     if (!proceed(machine)) return;
-    if (unrolling.is_too_long(i + 1)) throw TooLong{&loop};
+    if (unrolling.is_too_long(i + 1)) throw TooLong{&loop, unrolling.streams()};
   }
 }
 
@@ -170,7 +185,7 @@ ir::Facts steps_below(double count) {
   return {.kinds = {Kind::Int}, .range = {0, std::max(count - 1, 0.0)}, .denominator = 1};
 }
 
-void roll(Machine& machine, const Repetition& loop) {
+void roll(Machine& machine, const Repetition& loop, bool streams) {
   const Value starts = loop.test ? loop.test(Value::integer(0)) : Value::boolean(true);
   if (is_false(starts)) return;
   if (is_random(starts)) guard(machine, starts);
@@ -196,6 +211,9 @@ void roll(Machine& machine, const Repetition& loop) {
   });
   emit_loop(machine, {.op = ir::Op::Loop, .span = loop.span, .operands = {count}}, carried, body,
             counts.low >= 1);
+  for (const ir::Id result : machine.ir.block().instructions.back().results) {
+    if (streams && machine.ir.facts(result).kinds.has(Kind::List)) machine.streams.insert(result);
+  }
 
   Flows flows = body.flows & ~only(Flow::Normal);
   if (is_counted || test_may_fail || flows == 0) flows |= only(Flow::Normal);
@@ -205,16 +223,15 @@ void roll(Machine& machine, const Repetition& loop) {
 }  // namespace
 
 void repeat(Machine& machine, const Repetition& loop) {
+  bool streams = false;
   if (loop.count.is(Kind::None) || loop.count.is_small()) {
     std::optional<Attempt> attempt;
-    if (machine.chooser == nullptr &&
-        (loop.count.is(Kind::None) || machine.suspects.too_long.contains(site_of(loop.span)))) {
-      attempt.emplace(machine);
-    }
+    if (is_worth_an_attempt(machine, loop)) attempt.emplace(machine);
     try {
       return contain(machine, [&] { unroll(machine, loop); });
     } catch (const TooLong& too_long) {
       if (too_long.loop != &loop) throw;
+      streams = too_long.streams;
     }
     if (!attempt) {
       machine.suspects.too_long.insert(site_of(loop.span));
@@ -223,7 +240,7 @@ void repeat(Machine& machine, const Repetition& loop) {
     attempt->abandon();
     machine.unbounded.insert(site_of(loop.span));
   }
-  contain(machine, [&] { roll(machine, loop); });
+  contain(machine, [&] { roll(machine, loop, streams); });
 }
 
 void repeat_forever(Machine& machine, const Action& body) {

@@ -1,10 +1,24 @@
 #include "lower/machine/machine.hpp"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include "diagnostic/limits.hpp"
 
 namespace surely::lower {
+namespace {
+
+constexpr std::uint64_t least_memory = std::uint64_t{64} << 20;
+/// The most that a step can leave behind, and what an instruction takes on its way through the passes.
+constexpr std::uint64_t bytes_per_step = 32, bytes_per_instruction = 1000;
+
+std::uint64_t peak_memory_of_process() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<std::uint64_t>(usage.ru_maxrss) << 10;
+}
+
+}  // namespace
 
 Value Machine::add(Entity entity) {
   spend(8);
@@ -26,6 +40,11 @@ void Machine::poll() {
         fmt::format("the model takes more than {} steps before any sampling; does this ever end?",
                     limits::constant_steps));
   }
+  // Most steps leave nothing behind, so their count only tells when the process is worth measuring.
+  const std::uint64_t memory = std::max(settings.memory, least_memory);
+  if (ir.count * bytes_per_instruction > memory ||
+      (steps * bytes_per_step + copied * sizeof(Value) > memory && peak_memory_of_process() > memory))
+    throw LimitError("the model needs more memory than --memory allows before any sampling");
   next_poll_ = steps + 10'000;
 }
 

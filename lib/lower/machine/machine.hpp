@@ -103,6 +103,8 @@ struct Suspects {
   std::set<Site> resizing;
   /// Whether a Loop that was made only for speed may have hidden a constant that a claim needs.
   bool hidden_constant = false;
+  /// Whether a list that a Loop was left to fill is better kept as its elements.
+  bool needs_elements = false;
 };
 
 /// Lowering has to start over, now that there is a new suspect. This spares constant code the cost of being
@@ -145,8 +147,15 @@ struct Machine {
   /// Counts what a Loop would hide: changes to objects older than `loop_start`, and constants that replace
   /// others.
   std::uint64_t bookkeeping = 0;
+  /// Counts, apart from those, the appends to such objects.
+  std::uint64_t appends = 0;
   Cell loop_start = 0;
+  /// The lists that Loops fill in the hope that the passes will fuse them with what reads them.
+  std::set<ir::Id> streams;
+
   std::uint64_t steps = 0;
+  /// The elements that changes to collections have copied, to make room or so that they can be undone.
+  std::uint64_t copied = 0;
 
   /// Counts work, and throws once there has been too much or the stop flag is raised.
   void spend(std::uint64_t work) {

@@ -12,6 +12,7 @@ namespace {
 /// Longer random lists are not taken apart into a variable for each element.
 constexpr double most_known_elements = 2'000;
 constexpr std::uint64_t nanoseconds_per_step = 32;
+constexpr std::size_t elements_copied_per_step = 32, elements_shifted_per_step = 256;
 
 /// The operands as apply() takes them, if it can be called now.
 std::optional<std::vector<Value>> operands_now(Machine& machine, Builtin builtin,
@@ -44,6 +45,16 @@ bool takes_constant_time(Builtin builtin, const Value& first) {
          (builtin == Builtin::Contains && !is_sequence(first));
 }
 
+/// About how many elements a change in place moves along.
+std::size_t elements_shifted(Builtin builtin, std::span<const Value> operands) {
+  const std::span<const Value> items = operands[0].items();
+  if (builtin < Builtin::Insert || builtin == Builtin::Update || items.empty()) return 0;
+  const bool is_at_end = operands[0].is(Kind::Set)
+                             ? order(operands[1], items.back()) >= 0
+                             : builtin == Builtin::Pop && operands[1] == Value::integer(-1);
+  return is_at_end ? 0 : items.size();
+}
+
 Value apply_now(Machine& machine, Builtin builtin, std::span<Value> operands) {
   const bool is_test = (builtin >= Builtin::Equal && builtin <= Builtin::LessEqual) ||
                        builtin == Builtin::Truth || builtin == Builtin::Contains ||
@@ -57,7 +68,8 @@ Value apply_now(Machine& machine, Builtin builtin, std::span<Value> operands) {
   }
   machine.spend(read / 8);
   Value result = apply(builtin, operands);
-  if (is_quick || (result.is_small() && operands.front().is_small() && operands.back().is_small()))
+  if ((is_quick && builtin != Builtin::Slice) ||
+      (result.is_small() && operands.front().is_small() && operands.back().is_small()))
     return result;
   // Counting what is made bounds the memory too. A list or a set is counted as it becomes an object.
   const std::size_t made = result.is(Kind::List) || result.is(Kind::Set) ? 0 : size_of(result);
@@ -109,6 +121,13 @@ bool has_structure(std::span<const Value> values) {
   });
 }
 
+/// Of a list that is kept as its elements, the engines need not draw those that nothing reads.
+bool reads_part_of_stream(Machine& machine, Builtin builtin, std::span<const Value> operands) {
+  const bool reads_part = builtin == Builtin::Slice ||
+                          (builtin == Builtin::Item && operands[1].is_small() && operands[1].small() != -1);
+  return reads_part && is_stream(machine, operands[0]);
+}
+
 /// The start, stop and step of a range.
 std::optional<std::vector<Value>> range_parts(Machine& machine, const Value& value) {
   if (value.is(Kind::Range)) {
@@ -121,6 +140,11 @@ std::optional<std::vector<Value>> range_parts(Machine& machine, const Value& val
 }
 
 }  // namespace
+
+bool is_stream(Machine& machine, const Value& value) {
+  const Value list = contents(machine, value);
+  return is_random(list) && machine.streams.contains(id_of(list));
+}
 
 void note_test(Machine& machine, const Value& tested) {
   const std::size_t size = size_of(tested);
@@ -135,6 +159,10 @@ Value operate(Machine& machine, Builtin builtin, std::span<const Value> operands
   }
   if (auto now = operands_now(machine, builtin, operands))
     return wrap(machine, apply_now(machine, builtin, *now));
+  if (reads_part_of_stream(machine, builtin, operands)) {
+    machine.suspects.needs_elements = true;
+    throw StartOver{};
+  }
   const ir::Id result = emit_apply(machine, builtin, operands);
   if (builtin == Builtin::MakeRange) machine.ranges[result] = {operands.begin(), operands.end()};
   if (builtin == Builtin::Item) return element_object(machine, result, operands[0], operands[1]);
@@ -153,17 +181,25 @@ void mutate(Machine& machine, Builtin builtin, std::vector<Value> operands) {
     // With the cell emptied, the operand is the only holder of the contents, and they change in place.
     Value old = std::exchange(machine.store.edit(object).value, {});
     if (use_of(builtin, 0, old) == Use::Rearranges || !old.has_handles()) old = {};
+    const Value* const storage = now->front().items().data();
+    const std::size_t size = now->front().items().size(), shifted = elements_shifted(builtin, *now);
     try {
       changed = apply_now(machine, builtin, *now);
     } catch (const ModelError&) {
       machine.store.edit(object).value = old.is(Kind::None) ? now->front() : old;
       throw;
     }
+    if (changed.items().data() != storage) {
+      machine.copied += changed.items().size();
+      machine.spend(changed.items().size() / elements_copied_per_step);
+    } else if (changed.items().size() != size) {
+      machine.spend(shifted / elements_shifted_per_step);
+    }
   } else {
     changed = random_value(emit_apply(machine, builtin, operands));
   }
   put(machine, object, {std::move(changed), Value::boolean(true)});
-  propagate_change(machine, object);
+  propagate_change(machine, object, builtin == Builtin::Append);
 }
 
 void replace_contents(Machine& machine, const Value& object, const Value& source) {

@@ -27,6 +27,9 @@ Value element_at(Machine& machine, const Value& sequence, const Value& position)
 /// The elements of a tuple or list whose length is known now.
 std::optional<std::vector<Value>> known_elements(Machine& machine, const Value& sequence);
 
+/// Whether it is one of Machine::streams.
+bool is_stream(Machine& machine, const Value& value);
+
 Value draw(Machine& machine, Distribution distribution, std::vector<Value> arguments);
 
 /// Adds a constant that was tested to Machine::progress.

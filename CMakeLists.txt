@@ -32,11 +32,11 @@ add_subdirectory(scenarios)
 
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(app)
+  add_subdirectory(bench)
   include(cmake/package.cmake)
 endif()
 
 if(SURELY_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  add_subdirectory(bench)
 endif()

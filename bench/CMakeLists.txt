@@ -6,3 +6,7 @@ surely_compile_options(random_stream)
 add_executable(scalar_peers EXCLUDE_FROM_ALL sampler/scalar.cpp sampler/students.cpp)
 set_target_properties(scalar_peers PROPERTIES UNITY_BUILD OFF)
 surely_compile_options(scalar_peers)
+
+add_executable(library_calls EXCLUDE_FROM_ALL commands/library.cpp)
+target_link_libraries(library_calls PRIVATE surely::surely)
+surely_compile_options(library_calls)

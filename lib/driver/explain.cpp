@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "driver/plain_draws.hpp"
+#include "driver/setting.hpp"
 #include "ir/print.hpp"
 #include "lower/lower.hpp"
 #include "syntax/characters.hpp"
@@ -18,14 +19,9 @@ constexpr std::size_t runs_shown = 3, least_attempts = 30, most_attempts = 2000,
 /// A model ready to be traced.
 struct Story {
   Story(const Source& source, const Options& options)
-      : module(syntax::parse(source.text, {.ask_last_expression = source.is_inline})) {
-    settings.stop = options.sampling.stop;
-    settings.memory = options.memory;
-    for (const auto& [name, text] : options.settings) {
-      settings.overrides[name] = lower::evaluate_constant(syntax::parse_expression(text));
-    }
-    model = lower::lower(module, settings);
-  }
+      : module(syntax::parse(source.text, {.ask_last_expression = source.is_inline})),
+        settings(settings_of(options)),
+        model(lower::lower(module, settings)) {}
 
   syntax::Module module;
   lower::Settings settings;

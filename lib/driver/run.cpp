@@ -27,18 +27,6 @@ syntax::Module read(const Source& source, const Options& options) {
   return module;
 }
 
-lower::Settings settings_of(const Options& options) {
-  lower::Settings settings{.stop = options.sampling.stop, .memory = options.memory};
-  for (const auto& [name, text] : options.settings) {
-    try {
-      settings.overrides[name] = value_of_setting(text);
-    } catch (const ModelError& error) {
-      throw ModelError("in the value of " + name + ": " + error.what());
-    }
-  }
-  return settings;
-}
-
 /// Lowers the model again with its symbols kept, if it has any and that gives the same queries.
 void add_symbolic_model(compare::Study& study, const syntax::Module& module, lower::Settings settings) {
   if (compare::describe_symbols(study.model.parameters).empty()) return;

@@ -7,6 +7,7 @@
 
 #include "diagnostic/deep_stack.hpp"
 #include "driver/setting.hpp"
+#include "driver/side_by_side.hpp"
 #include "number/sequence.hpp"
 #include "syntax/parse.hpp"
 
@@ -200,13 +201,15 @@ SweepResult sweep(const Source& source, const Options& options, std::span<const 
   if (points > most_points) fail_too_many_points();
   Options each = options;
   each.sampling.work *= share_of_work(points);
-  each.sampling.progress = {};
-  for (std::size_t point = 0; point < points; ++point) {
-    const RunResult& run = result.runs.emplace_back(run_point(source, each, axes, point));
-    if (run.stopped || (point == 0 && run.error && is_incurable(*run.error, source))) break;
-    if (options.sampling.progress)
-      options.sampling.progress(static_cast<double>(point + 1) / static_cast<double>(points));
-  }
+  bool is_first = true;
+  result.runs = run_side_by_side(
+      points, each,
+      [&](std::size_t point, const Options& own) { return run_point(source, own, axes, point); },
+      [&](const RunResult& run) {
+        const bool is_hopeless =
+            std::exchange(is_first, false) && run.error && is_incurable(*run.error, source);
+        return !run.stopped && !is_hopeless;
+      });
   add_counterexamples(result);
   add_guesses(result);
   return result;

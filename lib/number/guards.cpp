@@ -1,12 +1,12 @@
-/// Also routes FLINT's and GMP's allocations through here. A failed one then throws instead of aborting, and
-/// any thread that has used FLINT frees its caches when it ends.
+/// Also routes FLINT's and GMP's allocations through here, so that any thread that has used FLINT frees its
+/// caches when it ends, and a failed one gives a message and a status instead of an abort.
 
 #include "number/guards.hpp"
 
 #include <fmt/core.h>
 
+#include <cstdio>
 #include <cstdlib>
-#include <new>
 
 #include "diagnostic/error.hpp"
 #include "diagnostic/limits.hpp"
@@ -21,8 +21,10 @@ struct ThreadCaches {
 
 void* allocated(void* memory) {
   thread_local const ThreadCaches caches;
-  if (memory == nullptr) throw std::bad_alloc();
-  return memory;
+  if (memory != nullptr) return memory;
+  // GMP's manual forbids throwing here: a number may be left pointing at limbs that were freed.
+  std::fputs("surely: error: there is not enough memory; try a smaller model or a lower --memory\n", stderr);
+  std::_Exit(2);
 }
 
 void* allocate(std::size_t bytes) { return allocated(std::malloc(bytes)); }

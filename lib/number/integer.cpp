@@ -80,7 +80,8 @@ std::string Integer::to_string() const {
 }
 
 std::size_t Integer::hash() const {
-  constexpr std::uint64_t prime = (std::uint64_t{1} << 61) - 1;
+  // Not 2^61 - 1, under which the powers of two would have only 61 hashes.
+  constexpr std::uint64_t prime = 0x1c3b5a7e9d2f489b;
   const std::uint64_t mixed = (is_big() ? fmpz_fdiv_ui(raw(), prime) : word_) * 0x9e3779b97f4a7c15U;
   return mixed ^ (mixed >> 32);
 }

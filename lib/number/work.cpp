@@ -23,8 +23,7 @@ double text_work(double words) { return 5 * product_work(words, words); }
 void Operation::count(double work) {
   if (!is_counting) return;
   counted += work;
-  if (counted > most_work)
-    throw LimitError("this would take too long: its numbers or formulas are too large");
+  if (counted > most_work) throw LimitError("this would take too long: its values are too large");
 }
 
 }  // namespace surely

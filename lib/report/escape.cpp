@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "syntax/characters.hpp"
 
 namespace surely::report {
@@ -93,13 +95,12 @@ std::string latex_character(char32_t code) {
 
 std::string printable(std::string_view text) {
   std::string result;
-  result.reserve(text.size());
-  while (!text.empty()) {
-    if (text[0] >= ' ' && text[0] <= '~') {
-      result += text[0];
-      text.remove_prefix(1);
-      continue;
-    }
+  for (;;) {
+    const auto plain =
+        std::find_if(text.begin(), text.end(), [](char byte) { return byte < ' ' || byte > '~'; });
+    result.append(text.begin(), plain);
+    text.remove_prefix(plain - text.begin());
+    if (text.empty()) return result;
     const auto [code, bytes] = syntax::first_character(text);
     if (bytes == 0) {
       result += "\uFFFD";
@@ -108,7 +109,6 @@ std::string printable(std::string_view text) {
     }
     text.remove_prefix(bytes == 0 ? 1 : bytes);
   }
-  return result;
 }
 
 std::string escape_csv(std::string_view text) {

@@ -36,6 +36,8 @@ std::string paint(std::string_view text, Colour colour, bool enabled) {
 }
 
 std::size_t width_of(std::string_view text) {
+  if (std::all_of(text.begin(), text.end(), [](unsigned char byte) { return byte < 0x80; }))
+    return text.size();
   std::size_t width = 0;
   while (!text.empty()) width += take_columns(text);
   return width;

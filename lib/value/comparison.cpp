@@ -4,12 +4,23 @@
 #include <cmath>
 #include <tuple>
 
+#include "number/work.hpp"
 #include "value/operations.hpp"
 
 namespace surely {
 namespace {
 
 using Items = std::span<const Value>;
+
+/// Values that share their parts can take far longer to compare than they did to make.
+void count_comparing(const Value& value) {
+  if (value.is(Kind::Str)) {
+    if (value.text().size() > 1000) Operation::count(static_cast<double>(value.text().size()) / 16);
+  } else if (const std::size_t size = value.items().size();
+             size > 100 || (size > 0 && Storage::box(value)->depth > 1)) {
+    Operation::count(5 * static_cast<double>(size));
+  }
+}
 
 /// A double is compared with the double nearest to the other number, so that `u * 0 + 0.1 == 0.1`.
 std::weak_ordering compare_with_real(const Value& a, const Value& b) {
@@ -107,13 +118,14 @@ Kind family(const Value& value) {
 bool equal(const Value& a, const Value& b) {
   if (a.is_small() && b.is_small()) return a.small() == b.small();
   if (family(a) != family(b)) return false;
+  if (is_array(a) && Storage::box(a) == Storage::box(b)) return true;
+  count_comparing(a);
   switch (family(a)) {
     case Kind::Int: return a.is_rational() && b.is_rational() ? a == b : compare_numbers(a, b) == 0;
     case Kind::Tuple:
     case Kind::List:
     case Kind::Set:
-      return Storage::box(a) == Storage::box(b) ||
-             std::equal(a.items().begin(), a.items().end(), b.items().begin(), b.items().end(), equal);
+      return std::equal(a.items().begin(), a.items().end(), b.items().begin(), b.items().end(), equal);
     case Kind::Dict: return equal_mappings(a, b);
     case Kind::Range: return range_signature(a) == range_signature(b);
     default: return a == b;
@@ -136,6 +148,7 @@ bool truth(const Value& value) {
 std::partial_ordering compare(const Value& a, const Value& b) {
   if (a.is_number() && b.is_number()) return compare_numbers(a, b);
   if (a.kind() == b.kind()) {
+    count_comparing(a);
     if (a.is(Kind::Str)) return a.text() <=> b.text();
     if (is_array(a)) return compare_arrays(a.items(), b.items());
     if (a.is(Kind::Set))
@@ -148,6 +161,7 @@ std::partial_ordering compare(const Value& a, const Value& b) {
 std::weak_ordering order(const Value& a, const Value& b) {
   if (a.is_small() && b.is_small()) return a.small() <=> b.small();
   if (family(a) != family(b)) return family(a) <=> family(b);
+  count_comparing(a);
   switch (family(a)) {
     case Kind::None: return std::weak_ordering::equivalent;
     case Kind::Int: return compare_numbers(a, b);

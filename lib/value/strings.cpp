@@ -1,6 +1,7 @@
 /// Strings: UTF-8, indexed by character.
 
 #include <algorithm>
+#include <cstring>
 
 #include "value/operations.hpp"
 
@@ -12,6 +13,12 @@ bool begins_character(char byte) { return (static_cast<unsigned char>(byte) & 0x
 /// Of a text that is not empty.
 std::string_view first_character(std::string_view text) {
   return text.substr(0, std::find_if(text.begin() + 1, text.end(), begins_character) - text.begin());
+}
+
+/// As `text.find(part)`, which can take the product of their lengths.
+std::size_t find_bytes(std::string_view text, std::string_view part) {
+  const void* found = memmem(text.data(), text.size(), part.data(), part.size());
+  return found == nullptr ? text.npos : static_cast<const char*>(found) - text.data();
 }
 
 /// As `str.isspace`.
@@ -92,7 +99,7 @@ Value pick_characters(const Value& text, Range places) {
 
 std::optional<std::int64_t> find_in_text(const Value& text, const Value& part) {
   const std::string_view bytes = text.text();
-  const std::size_t found = bytes.find(text_of(part, "what is looked for in a string"));
+  const std::size_t found = find_bytes(bytes, text_of(part, "what is looked for in a string"));
   if (found == std::string_view::npos) return std::nullopt;
   return count_characters(bytes.substr(0, found));
 }
@@ -101,8 +108,9 @@ std::int64_t count_in_text(const Value& text, const Value& part) {
   const std::string& wanted = text_of(part, "what is looked for in a string");
   if (wanted.empty()) return static_cast<std::int64_t>(count_elements(text)) + 1;
   std::int64_t found = 0;
-  for (std::size_t at = 0; (at = text.text().find(wanted, at)) != std::string::npos; at += wanted.size())
-    ++found;
+  std::string_view rest = text.text();
+  for (std::size_t at = 0; (at = find_bytes(rest, wanted)) != rest.npos; ++found)
+    rest.remove_prefix(at + wanted.size());
   return found;
 }
 
@@ -149,7 +157,7 @@ Value split(const Value& text, const Value& separator, const Value& most) {
   }
   const std::string& mark = text_of(separator, "the separator");
   if (mark.empty()) refuse("the separator cannot be empty; list(text) gives the characters");
-  for (std::size_t at = 0; splits_left-- != 0 && (at = rest.find(mark)) != std::string_view::npos;) {
+  for (std::size_t at = 0; splits_left-- != 0 && (at = find_bytes(rest, mark)) != std::string_view::npos;) {
     keep(rest.substr(0, at));
     rest.remove_prefix(at + mark.size());
   }

@@ -143,15 +143,19 @@ TEST_CASE("a timeout or Ctrl-C gives what is known") {
         3);
 }
 
-TEST_CASE("a timeout ends even one endless operation") {
+TEST_CASE("a timeout ends even a step that does not look at the clock") {
   const Shell shell;
-  shell.write("wide.prob",
-              "def wide(): return ((((0,) * 9999,) * 9999,) * 9999,) * 9999\n"
-              "def other(): return ((((0,) * 9999,) * 9999,) * 9999,) * 9999\n"
-              "ask wide() == other()");
-  const Shell::Outcome outcome = shell.run("surely run wide.prob --timeout 0.5");
+  // The line about this claim is more than a pipe holds, and nothing reads it.
+  shell.write("long.prob", "claim len('" + std::string(200'000, 'a') + "') == 0");
+  const Shell::Outcome outcome =
+      shell.run("mkfifo pipe; exec 3<>pipe; surely check long.prob --only exact --timeout 0.5 >&3");
   CHECK(outcome.status == 3);
   CHECK(outcome.err == "surely: --timeout cut off a long step, so there is no report\n");
+}
+
+TEST_CASE("explain reads a setting as run does") {
+  const std::string command = "surely explain -e 'param s = \"a\"; x = choice(s); dist(x)' --set s=bc";
+  CHECK(holds(Shell().run(command).out, "Run 3\n  x = '"));
 }
 
 TEST_CASE("the listing of the IR spells out control characters") {
@@ -185,6 +189,10 @@ TEST_CASE("running out of memory is a message") {
       shell.run(limited + "run -e 'len([list(range(9 * 10^6)) for _ in range(4)])'");
   CHECK(outcome.status == 2);
   CHECK(outcome.err == "<text>: error: this model needs more memory than there is\n");
+  const Shell::Outcome in_gmp =
+      shell.run(limited + "run -e 'dist(binomial(60000, 1/3))' --only exact --effort 99 --memory 99GB");
+  CHECK(in_gmp.status == 2);
+  CHECK(in_gmp.err == "surely: error: there is not enough memory; try a smaller model or a lower --memory\n");
 }
 
 TEST_CASE("mpirun needs the MPI module") {

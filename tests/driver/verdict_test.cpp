@@ -38,8 +38,7 @@ Engines with_biased_solver() {
 
 TEST_CASE("what is too large to compute is refused, or left undecided") {
   const auto error_of = [](const char* text) { return run({"test", text, true}, briefly()).error.value(); };
-  CHECK(error_of("sum([3^(10^7)] * 10^6)").message ==
-        "this would take too long: its numbers or formulas are too large");
+  CHECK(error_of("sum([3^(10^7)] * 10^6)").message == "this would take too long: its values are too large");
   CHECK(error_of("ask 1\nask sin(10^(10^6))").span.line == 2);
   const RunResult close = run_text("claim Phi(-10^(10^6)) == 0");
   CHECK(close.claims[0].verdict == Verdict::Undecided);

@@ -32,8 +32,9 @@ class QuantileSearch {
       const Interval range = piece.domain.range(value);
       hull = {std::min(hull.low, range.low), std::max(hull.high, range.high)};
       if (const auto point = value.plain()) points.push_back(*point);
-      const bool is_affine = piece.domain.is_affine() && value.is_affine();
-      if (level_ == 1 && is_affine && piece.domain.may_be_positive(value - Formula(pow(Rational(10), 300)))) {
+      const bool may_be_endless = std::isinf(range.high) && piece.domain.is_affine() && value.is_affine();
+      if (level_ == 1 && may_be_endless &&
+          piece.domain.may_be_positive(value - Formula(pow(Rational(10), 300)))) {
         return {.kind = Answer::Kind::Infinite, .value = Value::real(HUGE_VAL)};
       }
     }
@@ -72,6 +73,8 @@ class QuantileSearch {
     // Never zero, so that on a flat stretch the search goes on to its left end.
     const auto height = [&](double at) {
       const Ball value = to_ball(excess(Rational::from_double(at)));
+      // Boost's solver throws if the ends of its bracket have no sign.
+      if (!value.is_finite()) throw GaveUp{"the quantile could not be located"};
       return value.sign() == -1 || value.to_double() < 0 ? std::min(value.to_double(), -1e-150)
                                                          : std::max(value.to_double(), 1e-150);
     };

@@ -201,6 +201,11 @@ class Guesser {
 std::optional<SequenceGuess> guess_sequence(const std::vector<std::string>& names,
                                             const std::vector<Observation>& observations) {
   if (observations.size() < 3) return std::nullopt;
+  // Most sequences fit no formula, and their first values show that in a small part of the time.
+  constexpr std::size_t first_values = 60;
+  if (names.size() == 1 && observations.size() > first_values &&
+      !guess_sequence(names, {observations.begin(), observations.begin() + first_values}))
+    return std::nullopt;
   return sequence::Guesser(names, observations).guess();
 }
 

@@ -51,7 +51,8 @@ bool factorise(Factorisation& factors, const std::vector<Term>& terms, int size,
   // Pivots on the diagonal keep even the smallest visits accurate.
   factors.setPivotThreshold(0);
   factors.compute(matrix);
-  return factors.info() == Eigen::Success;
+  // When it runs out of memory at the start, Eigen 3.4 sets only the message.
+  return factors.lastErrorMessage().empty() && factors.info() == Eigen::Success;
 }
 
 struct Residual {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lower/interpreter.hpp"
+#include "lower/library/library.hpp"
 
 namespace surely::lower {
 namespace {
@@ -78,7 +79,7 @@ Value augment(Interpreter& self, Operator op, const Value& old, const Value& ope
     throw Refusal("this is a collection in only some runs, so write x = x + y in place of x += y");
   }
   if (op == Operator::Add && !kinds.has(Kind::Counter)) {
-    mutate(self, Builtin::Extend, {old, as_data(self, operand)});
+    extend(self, old, operand);
   } else {
     replace_contents(self, old, arithmetic(self, op, old, operand));
   }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "ir/uses.hpp"
 #include "lower/interpreter.hpp"
 
 namespace surely::lower {
@@ -41,8 +42,7 @@ ir::Term read_term(Interpreter& self, ir::Id id) {
                 .builtin = op == ir::Op::If ? Builtin::Select : definition.builtin,
                 .span = definition.span};
   for (const ir::Id operand : definition.operands) term.operands.push_back(term_of(self, operand));
-  const auto result =
-      std::find(definition.results.begin(), definition.results.end(), id) - definition.results.begin();
+  const std::size_t result = ir::place_of(id, definition.results);
   for (const ir::Block& arm : definition.blocks) term.operands.push_back(term_of(self, arm.yields[result]));
   return term;
 }
@@ -63,6 +63,7 @@ Answer lower_answer(Interpreter& self, const Expression& expression, bool may_be
   self.story_position = self.ir.block().instructions.size();
   self.story_ids = self.ir.program.size();
   const Span outer = std::exchange(self.ir.span, expression.span);
+  const Override inside(self.in_answer, true);
   const Attempt attempt(self);
   self.ir.open();
   const bool is_bare = may_be_bare && !mentions_answer(self, expression);
@@ -88,7 +89,7 @@ Answer lower_answer(Interpreter& self, const Expression& expression, bool may_be
 
 const Expression& without_sign(const Expression& expression) {
   const bool is_signed =
-      expression.form == Expression::Form::Unary && expression.operators[0] != Operator::Not;
+      expression.form == Expression::Form::Unary && expression.operators[0] < Operator::Not;
   return is_signed ? expression.parts[0] : expression;
 }
 

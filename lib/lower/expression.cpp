@@ -35,8 +35,8 @@ Value compare(Interpreter& self, Operator op, const Value& a, const Value& b) {
   switch (op) {
     case Operator::Equal: return equals(self, a, b);
     case Operator::NotEqual:
-      return is_sequence(contents(self, a)) ? negation(self, equals(self, a, b))
-                                            : operate(self, Builtin::NotEqual, {a, b});
+      return is_array(contents(self, a)) ? negation(self, equals(self, a, b))
+                                         : operate(self, Builtin::NotEqual, {a, b});
     case Operator::Less: return operate(self, Builtin::Less, {a, b});
     case Operator::LessEqual: return operate(self, Builtin::LessEqual, {a, b});
     case Operator::Greater: return operate(self, Builtin::Less, {b, a});
@@ -175,6 +175,7 @@ Value evaluate_form(Interpreter& self, const Expression& expression, const Frame
   switch (expression.form) {
     case Name: return look_up(self, *frame, expression.text);
     case Unary:
+      if (expression.operators[0] == Operator::Text) return operate(self, Builtin::ToStr, {part(0)});
       if (expression.operators[0] != Operator::Not)
         return signed_value(self, expression.operators[0], part(0));
       return negation(self, evaluate_condition(self, expression.parts[0], frame));
@@ -234,8 +235,9 @@ Value evaluate_condition(Interpreter& self, const Expression& expression, const 
   if (expression.form == Expression::Form::Logical)
     return logical(self, expression, frame, evaluate_condition);
   Value condition = truth_of(self, evaluate(self, expression, frame));
-  return is_random(condition) ? ir::only_value(self.ir.facts(id_of(condition))).value_or(condition)
-                              : condition;
+  // An answer may be a table, of which its facts say nothing.
+  if (!is_random(condition) || (self.in_answer && !self.in_question)) return condition;
+  return ir::only_value(self.ir.facts(id_of(condition))).value_or(condition);
 }
 
 Value arithmetic(Interpreter& self, Operator op, const Value& a, const Value& b) {

@@ -34,7 +34,7 @@ struct Interpreter : Machine {
   std::unordered_map<ir::Id, std::size_t> terms;
   /// At the start of the current `ask` or `claim`: the length of the story, and the number of ids.
   std::size_t story_position = 0, story_ids = 0;
-  bool in_question = false, in_forever = false;
+  bool in_answer = false, in_question = false, in_forever = false;
 
   /// Set when draws are made and not emitted.
   Trace* trace = nullptr;
@@ -97,6 +97,9 @@ void for_each(Interpreter& self, const Value& iterable, const Sink& sink);
 /// Feeds the elements of a comprehension, whose first iterable has been evaluated, to the sink.
 void comprehend(Interpreter& self, const Scope& scope, const FramePointer& parent, const Value& first,
                 const Sink& sink);
+/// Gives a collection whole, and a generator as one list for each element, since it may read what `take`
+/// changes.
+void for_each_batch(Interpreter& self, const Value& iterable, const std::function<void(const Value&)>& take);
 bool is_iterator(Interpreter& self, const Value& value);
 /// A new list of what an iterator gives; any other value as it is.
 Value as_data(Interpreter& self, const Value& value);

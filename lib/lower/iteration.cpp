@@ -4,6 +4,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include <fmt/core.h>
+
 #include "lower/interpreter.hpp"
 
 namespace surely::lower {
@@ -17,6 +21,8 @@ struct Cursor {
   std::function<Value(const Value& position)> at;
   /// The objects that are being read, each with its contents at the start.
   std::vector<std::pair<Value, Value>> sources;
+  /// The variables and objects that a generator read when it was listed ahead of time, as they were then.
+  std::map<Cell, Value> premises;
 };
 
 /// A copy of the iterator's entity, which can be read only once.
@@ -65,6 +71,7 @@ Cursor zip_cursor(Interpreter& self, const std::vector<Value>& iterables) {
   for (const Value& iterable : iterables) {
     cursors.push_back(cursor_of(self, iterable));
     zip.sources.insert(zip.sources.end(), cursors.back().sources.begin(), cursors.back().sources.end());
+    zip.premises.merge(cursors.back().premises);
   }
   zip.count = [&self, cursors] {
     Value least = cursors.empty() ? Value::integer(0) : cursors[0].count();
@@ -87,22 +94,35 @@ bool pushes(Interpreter& self, const Value& iterable) {
                                                 : entity.form <= Entity::Form::Filter;
 }
 
-/// Lists a generator ahead of time, which makes no difference unless it changes something or observes.
-Value list_ahead(Interpreter& self, const Value& generator) {
+[[noreturn]] void refuse_to_zip(std::string_view which) {
+  throw Refusal(fmt::format("a generator that {} cannot be zipped; write list(...) around it", which));
+}
+
+/// Lists a generator ahead of time, which makes no difference unless it changes something, observes, or reads
+/// what the loop changes.
+Cursor generator_cursor(Interpreter& self, const Value& generator) {
   const Attempt attempt(self);
-  Value list = as_data(self, generator);
-  for (const Cell cell : attempt.changed()) {
-    const Store::Label label = self.store.label(cell);
-    if (label.name != nullptr || label.site != 0) {
-      throw Refusal("a generator that changes a variable cannot be zipped; write list(...) around it");
-    }
+  const std::uint64_t observations = self.observations;
+  const std::size_t logged = self.store.log.size();
+  const Cell outer_limit = self.store.log_below;
+  const Override logging(self.store.log_below, self.store.size());
+  Cursor cursor = data_cursor(self, as_data(self, generator));
+  const auto is_visible = [&](Cell cell) {
+    return self.store.label(cell).name != nullptr || self.store.label(cell).site != 0;
+  };
+  const std::vector<Cell> changed = attempt.changed();
+  if (std::any_of(changed.begin(), changed.end(), is_visible)) refuse_to_zip("changes a variable");
+  if (self.observations != observations) refuse_to_zip("observes");
+  for (const Cell cell : std::set(self.store.log.begin() + logged, self.store.log.end())) {
+    if (is_visible(cell)) cursor.premises.emplace(cell, self.store[cell].value);
   }
-  return list;
+  if (outer_limit == 0) self.store.log.clear();
+  return cursor;
 }
 
 Cursor cursor_of(Interpreter& self, const Value& iterable) {
   if (!has_tag(iterable, Tag::Entity)) return data_cursor(self, iterable);
-  if (pushes(self, iterable)) return data_cursor(self, list_ahead(self, iterable));
+  if (pushes(self, iterable)) return generator_cursor(self, iterable);
   const Entity entity = take_iterator(self, iterable);
   if (entity.form == Entity::Form::Zip) return zip_cursor(self, entity.parts);
   if (entity.form == Entity::Form::View) return view_cursor(self, entity.parts[0], entity.view);
@@ -153,6 +173,9 @@ void go_through(Interpreter& self, const Cursor& cursor, const Sink& sink) {
     if (sink.wanted) loop.test = [&](const Value&) { return is_wanted(); };
   }
   loop.body = [&](const Value& step) {
+    for (const auto& [cell, before] : cursor.premises) {
+      if (self.store[cell].value != before) refuse_to_zip("reads what the loop changes");
+    }
     sink.take(cursor.at(step));
     if (!cursor.sources.empty() && proceed(self)) check_sizes(self, cursor, loop.span);
   };
@@ -216,6 +239,11 @@ void for_each(Interpreter& self, const Value& iterable, const Sink& sink) {
 void comprehend(Interpreter& self, const Scope& scope, const FramePointer& parent, const Value& first,
                 const Sink& sink) {
   run_clauses(self, *scope.expression, 1, first, new_frame(self, scope, parent), sink);
+}
+
+void for_each_batch(Interpreter& self, const Value& iterable, const std::function<void(const Value&)>& take) {
+  if (!pushes(self, iterable)) return take(as_data(self, iterable));
+  for_each(self, iterable, {[&](const Value& element) { take(Value::list({element})); }});
 }
 
 Value as_data(Interpreter& self, const Value& value) {

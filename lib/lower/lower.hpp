@@ -6,6 +6,7 @@
 #include <map>
 
 #include "diagnostic/budget.hpp"
+#include "diagnostic/limits.hpp"
 #include "ir/model.hpp"
 #include "syntax/tree.hpp"
 
@@ -20,6 +21,7 @@ struct Settings {
   const StopFlag* stop = nullptr;
   /// In bytes. A model that takes more to lower is refused, though never below 64 MiB.
   std::uint64_t memory = Budget::default_memory;
+  std::uint64_t most_steps = limits::constant_steps;
 };
 
 /// Throws ModelError. A claim whose left side is a Name with no text is about the first question.

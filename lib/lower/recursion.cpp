@@ -132,6 +132,8 @@ void lower_body(Interpreter& self, Residual& residual, const Value& closure) {
 Value emit_recursion(Interpreter& self, CallChain& chain, const Value& closure,
                      const std::vector<Value>& arguments) {
   const Span span = self.ir.span;
+  // Each call makes its objects in the same cells.
+  const Override anonymous(self.follows_identities, false);
   Residual residual(self, arguments.size());
   chain.residual = &residual;
   fill_cells(self, residual.arguments, arguments);

@@ -58,6 +58,7 @@ void execute_if(Interpreter& self, const Statement& statement, const FramePointe
 void execute_observe(Interpreter& self, const Statement& statement, const FramePointer& frame) {
   if (self.in_question) throw Refusal("a question cannot observe; put the condition after a bar: P(a | b)");
   if (self.in_forever) throw Refusal("observe cannot stand inside forever; put it below, or after a bar");
+  ++self.observations;
   observe(self, evaluate_condition(self, statement.parts[0], frame));
 }
 

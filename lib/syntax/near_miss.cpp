@@ -84,9 +84,9 @@ constexpr Advice for_module_members[] = {
 
 constexpr std::string_view modules = "np numpy random rng math itertools statistics collections scipy stats";
 constexpr std::string_view methods =
-    "append pop remove insert extend index count sort reverse copy add discard update union intersection "
-    "keys "
-    "values items get most_common join split startswith endswith";
+    "append pop remove insert extend index count sort reverse copy clear add discard update union "
+    "intersection difference issubset keys values items get setdefault most_common join split startswith "
+    "endswith";
 
 bool is_among(std::string_view word, std::string_view words) {
   while (!words.empty()) {

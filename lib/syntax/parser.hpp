@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "diagnostic/override.hpp"
 #include "syntax/lexer.hpp"
 #include "syntax/parse.hpp"
 
@@ -23,20 +24,6 @@ class OwnNames {
   void learn_target(const Expression& target, bool is_function);
 
   std::map<std::string, bool> is_function_;
-};
-
-/// Gives a variable another value until the end of the scope.
-template <typename T>
-class Override {
- public:
-  Override(T& variable, T value) : variable_(variable), before_(std::exchange(variable, value)) {}
-  Override(const Override&) = delete;
-  Override& operator=(const Override&) = delete;
-  ~Override() { variable_ = before_; }
-
- private:
-  T& variable_;
-  T before_;
 };
 
 /// A vector of nodes, moved and not copied as an initializer list would.
@@ -163,6 +150,8 @@ class Parser {
   bool questions_allowed_ = false;
   /// Directly inside a question, where `|` means "given".
   bool bar_is_given_ = false;
+  /// The first token after `key=`, where a method may stand without a call.
+  Span key_start_;
 };
 
 }  // namespace surely::syntax

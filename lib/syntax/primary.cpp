@@ -176,6 +176,7 @@ Expression Parser::argument() {
   if (at(Token::Form::Name) && ahead_.is("=")) {
     std::string name = take().text;
     take();
+    const Override key(key_start_, name == "key" ? token_.span : Span{});
     return node(Form::Keyword, start, parts_of(expression()), std::move(name));
   }
   if (accept("*")) return node(Form::Starred, start, parts_of(expression()));
@@ -209,6 +210,14 @@ Expression Parser::method(Expression object, Span start) {
   take();
   refuse_module(object);
   std::string name = expect_name();
+  if (object.form == Form::Name && object.span == key_start_ && (at(")") || at(","))) {
+    // `key=d.get` is `key=lambda x: d.get(x)`, with a name that no variable can have.
+    const std::string parameter = "the element";
+    Expression callee = node(Form::Method, start, parts_of(std::move(object)), std::move(name));
+    Expression body =
+        node(Form::Call, start, parts_of(std::move(callee), node(Form::Name, start, {}, parameter)));
+    return node(Form::Lambda, start, parts_of(node(Form::Parameter, start, {}, parameter), std::move(body)));
+  }
   if (!at("(")) {
     throw ModelError(fmt::format("attributes are not supported; if it is a method, call it: .{}()", name),
                      last_span_);

@@ -61,8 +61,7 @@ Expression Parser::field(std::string_view source, Span span) {
   try {
     Parser inner(source, {});
     inner.nesting_ = nesting_;
-    Expression text =
-        node(Form::Call, span, parts_of(node(Form::Name, span, {}, "str"), inner.lone_expression()));
+    Expression text = operation(Form::Unary, span, Operator::Text, parts_of(inner.lone_expression()));
     move_to(text, span);
     return text;
   } catch (const ModelError&) {

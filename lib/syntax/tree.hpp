@@ -23,6 +23,7 @@ enum class Operator : std::uint8_t {
   Negate,
   Plus,
   Not,
+  Text,  ///< a field of an f-string
   And,
   Or,
   Equal,

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <optional>
 
-#include "value/value.hpp"
+#include "value/kinds.hpp"
 
 namespace surely {
 
@@ -87,9 +87,5 @@ struct Storage {
 void require_room(double size);
 /// Refuses what Python cannot hash. Throws CannotKeepSymbol for a formula in symbols.
 void require_hashable(const Value& key);
-
-inline bool is_mapping(const Value& value) { return value.is(Kind::Dict) || value.is(Kind::Counter); }
-/// A Tuple or a List.
-inline bool is_array(const Value& value) { return value.is(Kind::Tuple) || value.is(Kind::List); }
 
 }  // namespace surely

@@ -1,9 +1,7 @@
 /// A libFuzzer target. Any text must parse and lower to well-formed IR, or be refused with a ModelError.
 
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
-#include <thread>
 
 #include "diagnostic/deep_stack.hpp"
 #include "ir/verify.hpp"
@@ -17,8 +15,8 @@ namespace {
 
 using namespace surely;
 
-/// Raised now and then, so that a long constant loop does not use up the fuzzer's time.
-StopFlag stop;
+/// Inputs that take more steps seldom reach new code, and would use up the fuzzer's time.
+constexpr std::uint64_t most_steps = 9'000;
 
 void require_well_formed(const ir::Query& query) {
   const std::string fault = ir::verify(query.program);
@@ -28,14 +26,12 @@ void require_well_formed(const ir::Query& query) {
 }
 
 int try_input(const std::uint8_t* data, std::size_t size) {
-  stop = false;
   try {
     const syntax::Module module = syntax::parse({reinterpret_cast<const char*>(data), size});
-    const ir::Model model = lower::lower(module, {.keep_symbols = size % 2 == 0, .stop = &stop});
+    const ir::Model model = lower::lower(module, {.keep_symbols = size % 2 == 0, .most_steps = most_steps});
     for (const ir::Query& query : model.queries) require_well_formed(query);
     if (model.audit) require_well_formed(*model.audit);
   } catch (const ModelError&) {
-  } catch (const GaveUp&) {
   } catch (const CannotKeepSymbol&) {
   }
   return 0;
@@ -44,12 +40,6 @@ int try_input(const std::uint8_t* data, std::size_t size) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  std::thread([] {
-    while (true) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(100));
-      stop = true;
-    }
-  }).detach();
   int status = 0;
   on_deep_stack([&] { status = LLVMFuzzerRunDriver(&argc, &argv, try_input); });
   return status;

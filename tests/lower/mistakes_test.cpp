@@ -66,10 +66,14 @@ constexpr std::pair<const char*, const char*> mistakes[] = {
     {"x = next([1])", "1:5 next takes a generator; for the first element of a list write xs[0]"},
     {"x = next(x for x in [])", "1:5 next found no element; give it a default: next(..., None)"},
     {"x = [].pop()", "1:5 there is nothing to pop: the list is empty"},
+    {"k = 1\nfor a, b in zip((x * k for x in [1, 2]), [3, 4]): k += 1",
+     "2:1 a generator that reads what the loop changes cannot be zipped; write list(...) around it"},
+    {"def f(x):\n  observe flip()\nz = list(zip([1], map(f, [1, 2])))",
+     "3:5 a generator that observes cannot be zipped; write list(...) around it"},
     {"x = {}.pop(1)", "1:5 pop found no such key in the dict"},
     {"x = [1].add(2)",
      "1:5 a value of type list has no method 'add'; it has append, extend, insert, pop, remove, sort, "
-     "reverse, copy, count, index"},
+     "reverse, copy, clear, count, index"},
     {"x = [1] if flip() else {1}\nx.pop()", "2:1 'pop' needs the same type of collection in every run"},
     {"x = [1] if flip() else 2\nx += x",
      "2:1 this is a collection in only some runs, so write x = x + y in place of x += y"},
@@ -79,7 +83,7 @@ constexpr std::pair<const char*, const char*> mistakes[] = {
     {"if flip():\n    y = die()\n    f = (y for _ in [1])\nx = list(f)",
      "4:10 'f' is a function or an iterator that was made in a random branch or loop; make it before, or use "
      "it inside"},
-    {"row = [0]\nrows = [row] * die()\nrow.append(1)\nask E[len(rows[0])]",
+    {"row = [0]\nrows = [[row]] * die()\nrow.append(1)\nask E[len(rows[0])]",
      "4:11 this collection may have been changed through another name, inside a collection of random shape; "
      "change it by its index, as in rows[i].append(x), or work on a copy"},
     {"def f(n): return f(n + 1)\nf(0)",

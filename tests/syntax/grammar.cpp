@@ -63,7 +63,7 @@ TEST_CASE("numbers are exact, and strings are Python's") {
       {R"('a' "b" '''c'd''')", R"("abc'd")"},
       {R"('\x41\101\u00e9\n\q')", R"('AAé\n\\q')"},
       {R"(r'\n')", R"('\\n')"},
-      {"f'{x} of {{{n + 1}}}'", "(+ (+ (+ (call str x) ' of {') (call str (+ n 1))) '}')"},
+      {"f'{x} of {{{n + 1}}}'", "(+ (+ (+ (text x) ' of {') (text (+ n 1))) '}')"},
       {"f''", "''"},
   });
 }

@@ -6,9 +6,9 @@
 namespace surely::testing {
 
 inline std::string sign_of(syntax::Operator op) {
-  constexpr const char* signs[] = {"+",  "-",   "*",   "/",   "//",     "%",  "**",     "^",  "|",
-                                   "&",  "neg", "pos", "not", "and",    "or", "==",     "!=", "<",
-                                   "<=", ">",   ">=",  "in",  "not-in", "is", "is-not", "~="};
+  constexpr const char* signs[] = {
+      "+",   "-",  "*",  "/",  "//", "%",  "**", "^",  "|",  "&",      "neg", "pos",    "not", "text",
+      "and", "or", "==", "!=", "<",  "<=", ">",  ">=", "in", "not-in", "is",  "is-not", "~="};
   return signs[static_cast<int>(op)];
 }
 

@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "ir/facts/analyser.hpp"
+#include "ir/uses.hpp"
 
 namespace surely::ir {
 namespace {
@@ -56,8 +57,7 @@ Analyser::Drift Analyser::drift_of(Id id, DriftSearch& search) {
 
 Analyser::Drift Analyser::find_drift(const Instruction& definition, Id id, DriftSearch& search) {
   const std::vector<Id>& operands = definition.operands;
-  const std::size_t place =
-      std::find(definition.results.begin(), definition.results.end(), id) - definition.results.begin();
+  const std::size_t place = place_of(id, definition.results);
   const auto either = [&](Id first, Id second, Interval takes_first = {0, 1}) {
     const Drift a = takes_first.has(1) ? drift_of(first, search) : Drift{};
     const Drift b = takes_first.has(0) ? drift_of(second, search) : Drift{};

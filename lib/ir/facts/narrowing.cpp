@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "ir/facts/analyser.hpp"
+#include "ir/uses.hpp"
 
 namespace surely::ir {
 namespace {
@@ -172,8 +173,7 @@ void Analyser::narrow_equality(Id id, const Facts& other, bool equal) {
 
 // If only one arm can give the result, then that arm ran, and the other results are what it yields.
 void Analyser::narrow_branch(const Instruction& branch, Id result) {
-  const std::size_t place =
-      std::find(branch.results.begin(), branch.results.end(), result) - branch.results.begin();
+  const std::size_t place = place_of(result, branch.results);
   for (const bool holds : {true, false}) {
     if (overlap(facts(result), facts(branch.blocks[holds ? 1 : 0].yields[place]))) continue;
     const Block& arm = branch.blocks[holds ? 0 : 1];

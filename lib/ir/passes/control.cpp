@@ -105,8 +105,8 @@ void Simplifier::select_outer_results(Instruction& branch) {
   for (Ids* ids : {&first, &second, &branch.results}) ids->resize(kept);
 }
 
-bool Simplifier::merge_flips(Instruction& branch) {
-  if (branch.blocks[0].instructions.empty()) return false;
+void Simplifier::merge_flips(Instruction& branch) {
+  if (branch.blocks[0].instructions.empty()) return;
   const Id chance = emit(Builtin::Select, {branch.operands[0], branch.blocks[0].instructions[0].operands[0],
                                            branch.blocks[1].instructions[0].operands[0]});
   const Id outcome = fresh(infer(Distribution::Flip, std::initializer_list<const Facts*>{&facts(chance)}));
@@ -119,7 +119,7 @@ bool Simplifier::merge_flips(Instruction& branch) {
     std::replace(arm.yields.begin(), arm.yields.end(), arm.instructions[0].results[0], outcome);
     arm.instructions.clear();
   }
-  return changed_ = true;
+  changed_ = true;
 }
 
 // Marks by depth. What was known of an operation under its condition is forgotten.

@@ -7,6 +7,7 @@
 #include "ir/builder.hpp"
 #include "ir/effects.hpp"
 #include "ir/facts/lattice.hpp"
+#include "ir/passes/folds.hpp"
 #include "ir/passes/passes.hpp"
 #include "ir/substitution.hpp"
 
@@ -124,8 +125,8 @@ class Lineariser {
   bool can_accumulate(std::size_t i, Builtin builtin) {
     const Facts& result = result_facts(i);
     const bool is_number = result.is(number_kinds.without({Kind::Bool})) && !result.infinite;
-    const bool is_sequence = result.is({Kind::Str}) || result.is({Kind::List}) || result.is({Kind::Tuple});
-    if (!(builtin == Builtin::Add && (is_number || is_sequence)) &&
+
+    if (!(builtin == Builtin::Add && (is_number || sequence_kind(result))) &&
         !(builtin == Builtin::Multiply && is_number))
       return false;
     return std::exchange(operations_[i], builtin).value_or(builtin) == builtin;

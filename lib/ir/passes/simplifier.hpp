@@ -67,7 +67,7 @@ class Simplifier {
   void merge_branches(Instruction& first, Instruction& second);
   bool drop_impossible_arm(Instruction& branch);
   void select_outer_results(Instruction& branch);
-  bool merge_flips(Instruction& branch);
+  void merge_flips(Instruction& branch);
   std::size_t mark_hoistable(const Block& block);
   void hoist(Block& block);
   bool is_outside(Id id) { return variable(id).depth <= depth_; }

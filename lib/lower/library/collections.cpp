@@ -99,7 +99,7 @@ Value sorted(Interpreter& self, const Value& iterable, const Value& key, const V
 
 Value dict_of(Interpreter& self, const Value& source) {
   const Value data = as_data(self, source);
-  if (objects_in(self, contents(self, data)).empty() && !is_sequence(contents(self, data))) {
+  if (objects_in(self, contents(self, data)).empty() && !is_array(contents(self, data))) {
     return operate(self, Builtin::ToDict, {data});
   }
   const bool is_dict = kinds_of(self, data).within({Kind::Dict, Kind::Counter});

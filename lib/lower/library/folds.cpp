@@ -205,7 +205,7 @@ Value contains(Interpreter& self, const Value& collection, const Value& x) {
     return holds_of_any(self, collection, matches);
   }
   const Value data = as_data(self, collection);
-  const auto elements = is_sequence(contents(self, data)) ? random_elements(self, data) : std::nullopt;
+  const auto elements = is_array(contents(self, data)) ? random_elements(self, data) : std::nullopt;
   if (!elements) return operate(self, Builtin::Contains, {data, x});
   Value found = Value::boolean(false);
   for (const Value& element : *elements) found = operate(self, Builtin::Or, {found, matches(element)});

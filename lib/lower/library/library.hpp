@@ -36,6 +36,7 @@ inline Value given_or(const Value& argument, const Value& fallback) {
 /// A new list of the elements of any iterable.
 Value list_of(Interpreter& self, const Value& iterable);
 Value sorted(Interpreter& self, const Value& iterable, const Value& key, const Value& reverse);
+void extend(Interpreter& self, const Value& list, const Value& iterable);
 Value dict_of(Interpreter& self, const Value& source);
 /// The list of `key(x)` for each x of the list.
 Value keys_of(Interpreter& self, const Value& list, const Value& key);

@@ -14,11 +14,13 @@ struct Method {
 constexpr ir::Kinds lists{Kind::List}, sets{Kind::Set}, dicts{Kind::Dict, Kind::Counter}, strings{Kind::Str};
 constexpr ir::Kinds sequences{Kind::List, Kind::Tuple, Kind::Str, Kind::Range};
 
+[[noreturn]] void refuse_mixed_types(std::string_view method) {
+  throw Refusal(fmt::format("'{}' needs the same type of collection in every run", method));
+}
+
 Native change(std::string_view signature, Builtin builtin) {
   return {signature, [builtin](Interpreter& self, Bound arguments) {
-            std::vector<Value> operands(arguments.begin(), arguments.end());
-            if (builtin == Builtin::Extend) operands[1] = as_data(self, operands[1]);
-            mutate(self, builtin, std::move(operands));
+            mutate(self, builtin, {arguments.begin(), arguments.end()});
             return Value();
           }};
 }
@@ -65,6 +67,39 @@ Value remove_from_list(Interpreter& self, Bound arguments) {
   return {};
 }
 
+Value extend_list(Interpreter& self, Bound arguments) {
+  extend(self, arguments[0], arguments[1]);
+  return {};
+}
+
+Value clear(Interpreter& self, Bound arguments) {
+  const ir::Kinds kinds = kinds_of(self, arguments[0]);
+  for (const Value& empty :
+       {Value::list({}), Value::set({}), Value::dict({}, {}), Value::dict({}, {}, Kind::Counter)}) {
+    if (!kinds.within({empty.kind()})) continue;
+    replace_contents(self, arguments[0], empty);
+    return {};
+  }
+  refuse_mixed_types("clear");
+}
+
+Value set_default(Interpreter& self, Bound arguments) {
+  branch(
+      self, contains(self, arguments[0], arguments[1]), [] {},
+      [&] {
+        mutate(self, Builtin::SetItem, {arguments[0], arguments[1], given_or(arguments[2], {})});
+      });
+  return item_of(self, arguments[0], arguments[1]);
+}
+
+/// A method of sets that is an operator, once its argument is a set too.
+Native set_operator(std::string_view signature, Builtin builtin) {
+  return {signature, [builtin](Interpreter& self, Bound arguments) {
+            return operate(self, builtin,
+                           {arguments[0], operate(self, Builtin::ToSet, {as_data(self, arguments[1])})});
+          }};
+}
+
 Value sort(Interpreter& self, Bound arguments) {
   replace_contents(self, arguments[0], sorted(self, arguments[0], arguments[1], arguments[2]));
   return {};
@@ -77,8 +112,9 @@ Value reverse(Interpreter& self, Bound arguments) {
 
 Value update(Interpreter& self, Bound arguments) {
   const bool is_plain_dict = kinds_of(self, arguments[0]).within({Kind::Dict, Kind::None});
-  mutate(self, Builtin::Update,
-         {arguments[0], is_plain_dict ? dict_of(self, arguments[1]) : as_data(self, arguments[1])});
+  for_each_batch(self, arguments[1], [&](const Value& batch) {
+    mutate(self, Builtin::Update, {arguments[0], is_plain_dict ? dict_of(self, batch) : batch});
+  });
   return {};
 }
 
@@ -117,13 +153,14 @@ Value split(Interpreter& self, Bound arguments) {
 const std::vector<Method>& methods() {
   static const std::vector<Method> table{
       {lists, change("append(self, x)", Builtin::Append)},
-      {lists, change("extend(self, xs)", Builtin::Extend)},
+      {lists, {"extend(self, xs)", extend_list}},
       {lists, change("insert(self, index, x)", Builtin::Insert)},
       {lists, {"pop(self, index=)", pop_from_list}},
       {lists, {"remove(self, x)", remove_from_list}},
       {lists, {"sort(self, *, key=, reverse=)", sort}},
       {lists, {"reverse(self)", reverse}},
       {ir::mutable_kinds, {"copy(self)", Builtin::Copy}},
+      {ir::mutable_kinds, {"clear(self)", clear}},
       {sequences,
        {"count(self, x)", [](Interpreter& self, Bound given) { return count_of(self, given[0], given[1]); }}},
       {sequences,
@@ -134,9 +171,12 @@ const std::vector<Method>& methods() {
       {sets, {"pop(self)", pop_from_set}},
       {sets, {"union(self, xs)", Builtin::Union}},
       {sets, {"intersection(self, xs)", Builtin::Intersection}},
+      {sets, set_operator("difference(self, xs)", Builtin::Subtract)},
+      {sets, set_operator("issubset(self, xs)", Builtin::LessEqual)},
       {sets | dicts, {"update(self, xs)", update}},
       {dicts, {"pop(self, key, default=)", pop_from_dict}},
       {dicts, {"get(self, key, default=)", get}},
+      {dicts, {"setdefault(self, key, default=)", set_default}},
       {dicts, view("keys(self)", Builtin::Keys)},
       {dicts, view("values(self)", Builtin::Values)},
       {dicts, view("items(self)", Builtin::Items)},
@@ -163,14 +203,17 @@ const std::vector<Method>& methods() {
 
 }  // namespace
 
+void extend(Interpreter& self, const Value& list, const Value& iterable) {
+  for_each_batch(self, iterable, [&](const Value& batch) { mutate(self, Builtin::Extend, {list, batch}); });
+}
+
 Value call_method(Interpreter& self, const Value& receiver, const std::string& name, Arguments arguments) {
   if (has_tag(receiver, Tag::Entity)) resolve(self, receiver);
   const ir::Kinds kinds = kinds_of(self, receiver);
   const Method* found = nullptr;
   for (const Method& method : methods()) {
     if (method.native.signature.name != name || !method.receivers.meets(kinds)) continue;
-    if (found != nullptr)
-      throw Refusal(fmt::format("'{}' needs the same type of collection in every run", name));
+    if (found != nullptr) refuse_mixed_types(name);
     found = &method;
   }
   if (found == nullptr) refuse_method(kinds, name);

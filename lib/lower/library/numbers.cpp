@@ -19,6 +19,11 @@ Value arrangements(Interpreter& self, Bound arguments) {
   return operate(self, Builtin::Perm, {arguments[0], given_or(arguments[1], arguments[0])});
 }
 
+Value quotient_and_remainder(Interpreter& self, Bound arguments) {
+  return Value::tuple(
+      {operate(self, Builtin::FloorDivide, arguments), operate(self, Builtin::Modulo, arguments)});
+}
+
 Value to_bool(Interpreter& self, Bound arguments) { return truth_of(self, arguments[0]); }
 
 }  // namespace
@@ -33,6 +38,7 @@ std::vector<Native> number_functions() {
       {"floor(x)", Builtin::Floor},
       {"ceil(x)", Builtin::Ceil},
       {"pow(base, exp)", Builtin::Power},
+      {"divmod(x, y)", quotient_and_remainder},
       {"sqrt(x)", Builtin::Sqrt},
       {"exp(x)", Builtin::Exp},
       {"log(x, base=)", logarithm},

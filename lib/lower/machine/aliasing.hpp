@@ -1,8 +1,8 @@
 #pragma once
 /// What lowering knows of objects that may be one and the same. The IR has only immutable values, so after
 /// `b = a if flip() else [0]` the object `b` has contents of its own, and a change to either is written
-/// through to the other in the runs where their identities match. Where an identity is not known (an element
-/// of a list of random length), the change spoils the other, and reading that one is refused.
+/// through to the other in the runs where their identities match. Where an identity is not known (see
+/// identities.hpp), the change spoils the other, and reading that one is refused.
 
 #include <map>
 #include <optional>

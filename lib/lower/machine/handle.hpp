@@ -3,6 +3,7 @@
 /// any other, and the operations that only move elements about need no second definition.
 
 #include "ir/program.hpp"
+#include "value/kinds.hpp"
 
 namespace surely::lower {
 
@@ -39,12 +40,10 @@ inline Value unusable() { return make_handle(Tag::Marker, 1); }
 
 inline bool is_true(const Value& value) { return value.is(Kind::Bool) && value.small() != 0; }
 inline bool is_false(const Value& value) { return value.is(Kind::Bool) && value.small() == 0; }
-inline bool is_sequence(const Value& value) { return value.is(Kind::List) || value.is(Kind::Tuple); }
-inline bool is_mapping(const Value& value) { return value.is(Kind::Dict) || value.is(Kind::Counter); }
 
 /// The elements of a tuple or list, or the values of a dict: where Handles can stand.
 inline std::span<const Value> parts_of(const Value& value) {
-  if (is_sequence(value)) return value.items();
+  if (is_array(value)) return value.items();
   return is_mapping(value) ? value.values() : std::span<const Value>();
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "diagnostic/limits.hpp"
+#include "lower/machine/identities.hpp"
 #include "value/operand_use.hpp"
 
 namespace surely::lower {
@@ -61,7 +62,7 @@ ir::Id emit_resolved(Machine& machine, const Value& value) {
     if (is_mapping(value)) operands.push_back(machine.ir.constant(value.items()[i]));
     operands.push_back(emit_resolved(machine, parts[i]));
   }
-  if (is_sequence(value)) {
+  if (is_array(value)) {
     return machine.ir.apply(value.is(Kind::List) ? Builtin::MakeList : Builtin::MakeTuple,
                             std::move(operands));
   }
@@ -100,8 +101,22 @@ void write_through(Machine& machine, Cell object, const Value& identity, Cell ot
   collect_holdings(machine, old.value, true, held_before);
   unite(held.origins, held_before.origins);
   held.repeats = held.repeats || held_before.repeats;
+  if (!held.origins.empty() && has_identities(machine, changed) && has_identities(machine, old.value)) {
+    machine.identities[selected] = machine.ir.apply(
+        Builtin::Select, {same, identities_in(machine, changed), identities_in(machine, old.value)});
+  }
   note_holdings(machine, selected, std::move(held));
   put(machine, other, {random_value(selected), old.valid});
+}
+
+/// Whether a change to the object can be written to wherever its identity stands in the collection.
+bool can_follow(Machine& machine, Cell object, const Value& identity, const Value& collection) {
+  if (identity.is(Kind::None) || holdings_of(machine, collection) == nullptr ||
+      !has_identities(machine, collection))
+    return false;
+  const ir::Facts& facts = machine.ir.facts(id_of(collection));
+  return (facts.is({Kind::List}) || facts.is({Kind::Dict})) &&
+         objects_in(machine, machine.store[object].value).empty();
 }
 
 /// Writes a changed element back into the collections that it was read from, and lists them, itself first.
@@ -111,7 +126,8 @@ std::vector<Cell> write_to_parents(Machine& machine, Cell object) {
     const Content collection = machine.store[parent->cell];
     const Holdings* held = holdings_of(machine, collection.value);
     if (held == nullptr || held->repeats || alias_of(machine, parent->cell).changed > parent->time ||
-        machine.ir.facts(id_of(collection.value)).kinds.has(Kind::Tuple)) {
+        machine.ir.facts(id_of(collection.value)).kinds.has(Kind::Tuple) ||
+        can_follow(machine, chain.back(), alias_of(machine, chain.back()).identity, collection.value)) {
       break;
     }
     const Value element = machine.store[chain.back()].value;
@@ -141,12 +157,18 @@ void update_others(Machine& machine, Cell object, const Alias& changed, const st
   for (const Cell other : others) {
     if (std::find(exempt.begin(), exempt.end(), other) != exempt.end()) continue;
     const Alias alias = alias_of(machine, other);
-    const Holdings* held = holdings_of(machine, machine.store[other].value);
+    const Content content = machine.store[other];
+    const Holdings* held = holdings_of(machine, content.value);
+    const bool may_hold = held != nullptr && overlap(held->origins, changed.origins);
     const bool may_be_same = overlap(alias.origins, changed.origins);
-    if (may_be_same && !alias.identity.is(Kind::None) && !changed.identity.is(Kind::None)) {
+    if (may_be_same && !may_hold && !alias.identity.is(Kind::None) && !changed.identity.is(Kind::None)) {
       write_through(machine, object, changed.identity, other, alias.identity);
       if (machine.aliases.contains(other)) machine.aliases[other].changed = machine.clock;
-    } else if (may_be_same || (held != nullptr && overlap(held->origins, changed.origins))) {
+    } else if (!may_be_same && may_hold && can_follow(machine, object, changed.identity, content.value)) {
+      const ir::Id updated = replace_by_identity(machine, id_of(content.value), changed.identity,
+                                                 Value(machine.store[object].value));
+      put(machine, other, {random_value(updated), content.valid});
+    } else if (may_be_same || may_hold) {
       machine.store.edit(other) = {};
     }
   }
@@ -214,8 +236,9 @@ Value adopt(Machine& machine, const Value& constant) {
 Value contents(Machine& machine, const Value& value) {
   if (!is_object(value)) return value;
   const Content& content = machine.store[number_of(value)];
-  if (!is_true(content.valid)) throw Refusal(spoiled_message);
-  return content.value;
+  if (is_true(content.valid)) return content.value;
+  if (!std::exchange(machine.suspects.needs_identities, true)) throw StartOver{};
+  throw Refusal(spoiled_message);
 }
 
 Value resolve(Machine& machine, const Value& value) { return resolve_at(machine, value, 0); }
@@ -225,15 +248,17 @@ ir::Id emit(Machine& machine, const Value& value) { return emit_resolved(machine
 ir::Id emit_apply(Machine& machine, Builtin builtin, std::span<const Value> operands) {
   std::vector<ir::Id> ids;
   for (const Value& operand : operands) ids.push_back(emit(machine, operand));
-  const ir::Id result = machine.ir.apply(builtin, std::move(ids));
+  const ir::Id result = machine.ir.apply(builtin, ids);
   const ir::Facts& facts = machine.ir.facts(result);
   const bool is_element = builtin == Builtin::Item || builtin == Builtin::Get;
   if (ir::nested_kinds(facts).meets(ir::mutable_kinds) ||
       (is_element && facts.kinds.meets(ir::mutable_kinds))) {
     Holdings held{.repeats = may_repeat_elements(builtin)};
-    for (std::size_t i = 0; i < operands.size(); ++i) {
+    // The keys of a sort are not in its result.
+    for (std::size_t i = 0; i < (builtin == Builtin::SortedBy ? 1 : operands.size()); ++i) {
       collect_holdings(machine, operands[i], use_of(builtin, i, {}) == Use::Stores, held);
     }
+    if (!held.origins.empty()) move_identities(machine, builtin, operands, std::move(ids), result);
     note_holdings(machine, result, std::move(held));
   }
   return result;
@@ -246,10 +271,10 @@ ir::Kinds kinds_of(Machine& machine, const Value& value) {
 
 Alias alias_of(Machine& machine, Cell object) {
   if (const auto found = machine.aliases.find(object); found != machine.aliases.end()) return found->second;
-  // An object made in a loop is a different one at each step.
+  // An object made in a loop is a different one at each step, and a later loop may use its cell again.
   std::vector<Value> identity{Value::integer(object)};
   for (const auto& [mark, step] : machine.loops) {
-    if (mark < object) identity.push_back(step);
+    if (mark < object) identity.insert(identity.end(), {Value::integer(mark), step});
   }
   return {.origins = {{object, machine.store.label(object).site}},
           .identity = identity.size() == 1 ? identity[0] : Value::tuple(std::move(identity))};

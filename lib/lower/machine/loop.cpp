@@ -181,9 +181,7 @@ void emit_loop(Machine& machine, ir::Instruction instruction, const Carried& car
   for (const Cell cell : body.assigned) machine.store.edit(cell).valid = Value::boolean(true);
 }
 
-ir::Facts steps_below(double count) {
-  return {.kinds = {Kind::Int}, .range = {0, std::max(count - 1, 0.0)}, .denominator = 1};
-}
+ir::Facts steps_below(double count) { return ir::integers({0, std::max(count - 1, 0.0)}); }
 
 void roll(Machine& machine, const Repetition& loop, bool streams) {
   const Value starts = loop.test ? loop.test(Value::integer(0)) : Value::boolean(true);

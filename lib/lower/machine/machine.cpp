@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
-#include "diagnostic/limits.hpp"
-
 namespace surely::lower {
 namespace {
 
@@ -35,10 +33,9 @@ void Machine::poll() {
   if (settings.stop != nullptr && settings.stop->load(std::memory_order_relaxed)) {
     throw GaveUp{"it was stopped early", ir.span};
   }
-  if (steps > limits::constant_steps) {
-    throw LimitError(
-        fmt::format("the model takes more than {} steps before any sampling; does this ever end?",
-                    limits::constant_steps));
+  if (steps > settings.most_steps) {
+    throw LimitError(fmt::format(
+        "the model takes more than {} steps before any sampling; does this ever end?", settings.most_steps));
   }
   // Most steps leave nothing behind, so their count only tells when the process is worth measuring.
   const std::uint64_t memory = std::max(settings.memory, least_memory);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <set>
 
+#include "diagnostic/override.hpp"
 #include "lower/lower.hpp"
 #include "lower/machine/aliasing.hpp"
 #include "lower/machine/emitter.hpp"
@@ -105,6 +106,8 @@ struct Suspects {
   bool hidden_constant = false;
   /// Whether a list that a Loop was left to fill is better kept as its elements.
   bool needs_elements = false;
+  /// Whether an object was spoiled for want of an identity, and then read.
+  bool needs_identities = false;
 };
 
 /// Lowering has to start over, now that there is a new suspect. This spares constant code the cost of being
@@ -124,6 +127,9 @@ struct Machine {
   std::deque<Entity> entities;
   Aliases aliases;
   std::unordered_map<ir::Id, Holdings> holdings;
+  /// For some of those, the identities of the objects: see identities.hpp.
+  std::unordered_map<ir::Id, ir::Id> identities;
+  bool follows_identities = suspects.needs_identities;
   /// The start, stop and step of each random range, which spare the IR a range value.
   std::unordered_map<ir::Id, std::vector<Value>> ranges;
   std::uint64_t clock = 0;
@@ -144,6 +150,8 @@ struct Machine {
   std::uint64_t progress = 0;
   /// Counts draws and observations, made or emitted.
   std::uint64_t effects = 0;
+  /// Counts the `observe` statements that have been run.
+  std::uint64_t observations = 0;
   /// Counts what a Loop would hide: changes to objects older than `loop_start`, and constants that replace
   /// others.
   std::uint64_t bookkeeping = 0;
@@ -189,21 +197,6 @@ class Attempt {
   std::size_t depth_, instructions_, count_, entities_, guards_, loops_;
   Flows flows_;
   bool open_ = true;
-};
-
-/// Sets a variable until the end of the C++ scope.
-template <class Type>
-class Override {
- public:
-  Override(Type& variable, Type value)
-      : variable_(variable), old_(std::exchange(variable, std::move(value))) {}
-  Override(const Override&) = delete;
-  Override& operator=(const Override&) = delete;
-  ~Override() { variable_ = std::move(old_); }
-
- private:
-  Type& variable_;
-  Type old_;
 };
 
 }  // namespace surely::lower

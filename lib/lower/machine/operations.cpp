@@ -42,7 +42,7 @@ std::size_t size_of(const Value& value) {
 bool takes_constant_time(Builtin builtin, const Value& first) {
   return builtin == Builtin::Item || builtin == Builtin::Length || builtin == Builtin::Get ||
          builtin == Builtin::Truth || builtin == Builtin::Slice || builtin >= Builtin::SetItem ||
-         (builtin == Builtin::Contains && !is_sequence(first));
+         (builtin == Builtin::Contains && !is_array(first));
 }
 
 /// About how many elements a change in place moves along.
@@ -82,6 +82,7 @@ Value element_object(Machine& machine, ir::Id element, const Value& collection, 
   const auto held = machine.holdings.find(element);
   if (held == machine.holdings.end()) return wrap(machine, random_value(element));
   Alias alias{.origins = held->second.origins};
+  if (auto identity = machine.identities.extract(element)) alias.identity = random_value(identity.mapped());
   if (key && is_object(collection)) alias.parent = {number_of(collection), std::move(*key), machine.clock};
   if (!ir::nested_kinds(machine.ir.facts(element)).meets(ir::mutable_kinds)) machine.holdings.erase(held);
   return new_alias(machine, {random_value(element), Value::boolean(true)}, std::move(alias));
@@ -219,7 +220,7 @@ Value truth_of(Machine& machine, const Value& value) {
 Value equals(Machine& machine, const Value& a, const Value& b) {
   if (a.has_handles() || b.has_handles()) {
     const Value left = contents(machine, a), right = contents(machine, b);
-    if (is_sequence(left) && is_sequence(right) &&
+    if (is_array(left) && is_array(right) &&
         (resolve(machine, left).has_handles() || resolve(machine, right).has_handles())) {
       if (left.kind() != right.kind() || left.items().size() != right.items().size())
         return Value::boolean(false);
@@ -251,12 +252,12 @@ Value length_of(Machine& machine, const Value& collection) {
 
 Value item_of(Machine& machine, const Value& collection, const Value& key) {
   const Value inside = contents(machine, collection);
-  if (is_sequence(inside) && key.is_small() && key.small() >= 0 &&
+  if (is_array(inside) && key.is_small() && key.small() >= 0 &&
       std::cmp_less(key.small(), inside.items().size())) {
     return inside.items()[key.small()];
   }
   if (key.has_handles() && has_structure(parts_of(inside)) && resolve(machine, key).has_handles()) {
-    if (is_sequence(inside)) return pick(machine, inside.items(), key, inside.kind());
+    if (is_array(inside)) return pick(machine, inside.items(), key, inside.kind());
     std::vector<Value> places;
     for (std::size_t i = 0; i < inside.items().size(); ++i)
       places.push_back(Value::integer(static_cast<std::int64_t>(i)));
@@ -276,7 +277,7 @@ Value element_at(Machine& machine, const Value& sequence, const Value& position)
 
 std::optional<std::vector<Value>> known_elements(Machine& machine, const Value& sequence) {
   const Value inside = contents(machine, sequence);
-  if (is_sequence(inside)) return std::vector(inside.items().begin(), inside.items().end());
+  if (is_array(inside)) return std::vector(inside.items().begin(), inside.items().end());
   if (!is_random(inside)) return std::nullopt;
   const ir::Facts& facts = machine.ir.facts(id_of(inside));
   if (!facts.kinds.within({Kind::List, Kind::Tuple}) || facts.length.low != facts.length.high ||

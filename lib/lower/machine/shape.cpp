@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lower/machine/heap.hpp"
+#include "lower/machine/identities.hpp"
 
 namespace surely::lower {
 namespace {
@@ -70,7 +71,8 @@ Shape describe_at(Machine& machine, const Value& value, const Horizon& horizon, 
     const Holdings held = held_by(machine, id_of(value));
     return {.form = Form::Hole,
             .facts = machine.ir.facts(id_of(value)),
-            .objects = {aged(held.origins, horizon), held.repeats}};
+            .objects = {aged(held.origins, horizon), held.repeats},
+            .has_identities = has_identities(machine, value)};
   }
   Shape shape{.form = Form::Parts, .value = value};
   if (is_object(value)) {
@@ -95,10 +97,25 @@ bool is_data(const Shape& shape) {
   return std::all_of(shape.parts.begin(), shape.parts.end(), is_data);
 }
 
+bool is_unknown(const Shape& identity) {
+  return identity.form == Form::Fixed && identity.value.is(Kind::None);
+}
+
+bool carries_identities(const Shape& hole) { return hole.has_identities && !hole.objects.origins.empty(); }
+
+Shape as_hole(Machine& machine, const Shape& shape);
+
+/// Whether it is an object of known identity that holds no other.
+bool is_plain_object(Machine& machine, const Shape& shape) {
+  return shape.form == Form::Object && !is_unknown(shape.parts[2]) &&
+         as_hole(machine, shape.parts[0]).objects.origins.empty();
+}
+
 /// The hole that covers a shape of data.
 Shape as_hole(Machine& machine, const Shape& shape) {
-  Shape hole{.form = Form::Hole};
   if (shape.form == Form::Hole) return shape;
+  Shape hole{.form = Form::Hole,
+             .has_identities = shape.form == Form::Fixed && has_identities(machine, shape.value)};
   if (shape.form == Form::Fixed && is_random(shape.value)) {
     hole.facts = machine.ir.facts(id_of(shape.value));
     hole.objects = held_by(machine, id_of(shape.value));
@@ -106,11 +123,16 @@ Shape as_hole(Machine& machine, const Shape& shape) {
     hole.facts = ir::facts_of(shape.value);
   } else if (shape.form == Form::Object) {
     hole = as_hole(machine, shape.parts[0]);
+    hole.has_identities = false;
     unite(hole.objects.origins, shape.objects.origins);
   } else if (shape.form == Form::Parts) {
     std::deque<ir::Facts> facts;
+    hole.has_identities =
+        machine.follows_identities && (shape.value.is(Kind::List) || shape.value.is(Kind::Dict));
     for (std::size_t i = 0; i < shape.parts.size(); ++i) {
       Shape part = as_hole(machine, shape.parts[i]);
+      hole.has_identities =
+          hole.has_identities && (part.objects.origins.empty() || is_plain_object(machine, shape.parts[i]));
       if (is_mapping(shape.value)) facts.push_back(ir::facts_of(shape.value.items()[i]));
       facts.push_back(std::move(part.facts));
       hole.objects.include(part.objects);
@@ -138,6 +160,7 @@ bool widen_hole(Machine& machine, Shape& shape, const Shape& other, const Horizo
   }
   changed = unite(shape.objects.origins, more.objects.origins) || changed;
   if (more.objects.repeats && !shape.objects.repeats) changed = shape.objects.repeats = true;
+  if (!more.has_identities && std::exchange(shape.has_identities, false)) changed = true;
   return changed;
 }
 
@@ -155,7 +178,7 @@ void put_in_object(Shape& shape) {
   Shape object{.form = Form::Object};
   object.parts.push_back(std::move(shape));
   object.parts.push_back(fixed(Value::boolean(true)));
-  object.parts.push_back(fixed(Value::integer(-1)));
+  object.parts.push_back(fixed(no_identity()));
   shape = std::move(object);
 }
 
@@ -163,9 +186,7 @@ bool widen_object(Machine& machine, Shape& shape, Shape& other, const Horizon& h
   bool changed = shape.form != Form::Object;
   put_in_object(shape);
   put_in_object(other);
-  const auto is_unknown = [](const Shape& identity) {
-    return identity.form == Form::Fixed && identity.value.is(Kind::None);
-  };
+
   if (is_unknown(shape.parts[2]) || is_unknown(other.parts[2])) {
     changed = changed || !is_unknown(shape.parts[2]);
     shape.parts[2] = other.parts[2] = fixed({});
@@ -206,7 +227,7 @@ bool have_same_parts(const Shape& a, const Shape& b) {
   if (!can_split(a) || !can_split(b) || a.value.kind() != b.value.kind()) return false;
   const auto first = a.value.items(), second = b.value.items();
   return first.size() == second.size() &&
-         (is_sequence(a.value) || std::equal(first.begin(), first.end(), second.begin()));
+         (is_array(a.value) || std::equal(first.begin(), first.end(), second.begin()));
 }
 
 void split(Shape& shape) {
@@ -286,6 +307,7 @@ void flatten_objects(Machine& machine, Shape& shape) {
 
 void hole_facts(const Shape& shape, std::vector<ir::Facts>& into) {
   if (shape.form == Form::Hole) into.push_back(shape.facts);
+  if (carries_identities(shape)) into.push_back(facts_of_identities(shape.facts));
   if (shape.form == Form::Functions) into.push_back({.kinds = {Kind::Int}, .denominator = 1});
   if (!has_holes(shape)) return;
   for (const Shape& part : shape.parts) hole_facts(part, into);
@@ -293,7 +315,9 @@ void hole_facts(const Shape& shape, std::vector<ir::Facts>& into) {
 
 void extract(Machine& machine, const Shape& shape, const Value& value, std::vector<ir::Id>& into) {
   if (shape.form == Form::Hole) {
-    into.push_back(emit(machine, is_absent(value) ? example(shape.facts) : value));
+    const Value given = is_absent(value) ? example(shape.facts) : value;
+    into.push_back(emit(machine, given));
+    if (carries_identities(shape)) into.push_back(identities_in(machine, given));
   } else if (shape.form == Form::Functions) {
     into.push_back(place_among(machine, shape.value.items(), value));
   } else if (shape.form == Form::Parts) {
@@ -302,7 +326,7 @@ void extract(Machine& machine, const Shape& shape, const Value& value, std::vect
     }
   } else if (shape.form == Form::Object && has_holes(shape)) {
     Content content{value, is_absent(value) ? value : Value::boolean(true)};
-    Value identity = is_absent(value) ? value : Value::integer(-1);
+    Value identity = is_absent(value) ? value : no_identity();
     if (is_object(value)) {
       content = machine.store[number_of(value)];
       identity = alias_of(machine, number_of(value)).identity;
@@ -321,6 +345,7 @@ Value instantiate(Machine& machine, const Shape& shape, std::span<const ir::Id>&
     case Form::Hole: {
       Value hole = take();
       if (!shape.objects.origins.empty()) note_holdings(machine, id_of(hole), shape.objects);
+      if (carries_identities(shape)) machine.identities[id_of(hole)] = id_of(take());
       return is_contents ? hole : wrap(machine, hole);
     }
     case Form::Functions: {

@@ -23,6 +23,9 @@ struct Shape {
   ir::Facts facts;
   /// For an Object, what it may be; for a Hole, what it may hold.
   Holdings objects;
+  /// For a Hole: whether has_identities() holds of all that it covers. If there are objects, their identities
+  /// then take a second variable.
+  bool has_identities = false;
 };
 
 /// The shape of a value as it is now, with holes for all that is younger than the horizon.

@@ -47,6 +47,7 @@ class Store {
   const Content& operator[](Cell cell) {
     Slot& slot = slots_[cell];
     if (cell < watch_below && cell != flow) slot.watched = true;
+    if (cell < log_below) log.push_back(cell);
     return slot.content;
   }
   Label& label(Cell cell) { return slots_[cell].label; }
@@ -64,6 +65,9 @@ class Store {
   /// For memoising calls: a change to a cell that was read while it lay below `watch_below` raises `epoch`.
   Cell watch_below = 0;
   std::uint64_t epoch = 0;
+  /// Each read of a cell below `log_below` is added to `log`.
+  Cell log_below = 0;
+  std::vector<Cell> log;
   /// The lowest cell that has been changed since this was last set.
   Cell oldest_change = 0;
 

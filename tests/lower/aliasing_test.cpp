@@ -1,0 +1,114 @@
+/// Two names for one list stay so when the list goes into a collection of random shape. The expected tables
+/// come from tracing every run, in which no shape is random.
+
+#include "support/brute_force.hpp"
+#include "support/catch.hpp"
+#include "support/models.hpp"
+
+namespace surely::testing {
+namespace {
+
+constexpr const char* stories[] = {
+    R"py(
+tables = []
+for c in range(4):
+    if not tables or flip():
+        t = []
+        tables.append(t)
+    else:
+        t = choice(tables)
+    t.append(c)
+r = tables)py",
+    R"py(
+runs = []
+cur = []
+last = None
+for _ in range(4):
+    x = flip()
+    if x != last:
+        cur = []
+        runs.append(cur)
+    cur.append(x)
+    last = x
+r = runs)py",
+    R"py(
+runs = []
+cur = []
+for _ in range(die(4)):
+    cur.append(1)
+    if flip():
+        runs.append(cur)
+        cur = []
+r = (runs, cur))py",
+    R"py(
+g = {}
+for i in range(3):
+    k = die(2)
+    l = g.get(k, [])
+    l.append(i)
+    g[k] = l
+r = sorted(g.items()))py",
+    R"py(
+g = {}
+for i in range(3):
+    g.setdefault(die(2), []).append(i)
+r = sorted(g.items()))py",
+    R"py(
+a, b, c = ([1], [2, 2], [])
+for _ in range(3):
+    u = choice([u for u in [a, b, c] if u])
+    x = u.pop()
+    choice([a, b, c]).append(x)
+r = (a, b, c))py",
+    R"py(
+players = [{'n': i, 's': 0} for i in range(3)]
+alive = [p for p in players if flip()]
+for p in alive:
+    p['s'] += 1
+r = [p['s'] for p in players])py",
+    R"py(
+players = [{'hp': 1} for i in range(3)]
+while len(players) > 1:
+    t = choice(players)
+    t['hp'] -= 1
+    players = [p for p in players if p['hp'] > 0]
+r = players)py",
+    R"py(
+hands = [[die(2)] for _ in range(3)]
+hands.sort()
+hands[0].append(5)
+r = hands)py",
+    R"py(
+groups = [{i} for i in range(3)]
+for _ in range(2):
+    a, b = sample(groups, 2)
+    a |= b
+    groups.remove(b)
+r = [sorted(g) for g in groups])py",
+    R"py(
+hist = []
+s = [0]
+for _ in range(die(3)):
+    s[0] += 1
+    hist.append(s)
+r = hist)py",
+    R"py(
+xs = [[0] * 2] * die(2)
+xs[0][0] = 1
+r = xs)py",
+};
+
+}  // namespace
+
+TEST_CASE("a change to a list shows wherever the list is held") {
+  for (const char* story : stories) {
+    const std::string source = std::string(story) + "\nask dist(r)";
+    INFO(source);
+    const std::optional<Enumeration> expected = enumerate_source(source);
+    REQUIRE(expected);
+    CHECK(expected->error.empty());
+    CHECK(to_string(enumerate_model(lower_source(source))) == to_string(*expected));
+  }
+}
+
+}  // namespace surely::testing

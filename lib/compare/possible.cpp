@@ -28,6 +28,27 @@ ir::Interval range_of_outputs(const ir::Query& query) {
   return outputs[0] == outputs[1] ? intersection(products, ir::non_negative) : products;
 }
 
+/// Whether it tests the result of arithmetic on doubles for equality, as in `sqrt(x)^2 == x`.
+bool hangs_on_rounding(const ir::Program& program) {
+  std::vector<bool> is_computed(program.size());
+  std::vector<ir::Id> tested;
+  bool has_doubles = false;
+  ir::for_each_instruction(program.body, [&](const ir::Instruction& instruction) {
+    has_doubles |= instruction.op == ir::Op::Draw && is_continuous(instruction.distribution);
+    if (instruction.op != ir::Op::Apply) return;
+    const Builtin builtin = instruction.builtin;
+    is_computed[ir::index(instruction.results[0])] =
+        builtin <= Builtin::Power || (builtin >= Builtin::Sqrt && builtin <= Builtin::PhiInverse);
+    if (builtin != Builtin::Equal && builtin != Builtin::NotEqual) return;
+    std::copy_if(instruction.operands.begin(), instruction.operands.end(), std::back_inserter(tested),
+                 [&](ir::Id id) { return is_computed[ir::index(id)]; });
+  });
+  if (!has_doubles || tested.empty()) return false;
+  const ir::Analysis analysis(program);
+  return std::any_of(tested.begin(), tested.end(),
+                     [&](ir::Id id) { return analysis[id].kinds.has(Kind::Real); });
+}
+
 /// Runs too rare to be met may still hold most of the evidence, if the others have small weights. A chance
 /// weighs at most 1; the solver's figure for the evidence also shows how much of it the sample lacks.
 double unseen_weight(const Findings& findings, bool has_densities, double sigmas) {
@@ -51,21 +72,27 @@ Allowance::Allowance(const Study& study, std::size_t query, std::size_t rows)
       query_(study.model.queries[query]),
       estimate_(study.findings[query].estimate),
       sigmas_(sigmas_for_rows(study.sigmas, rows)) {
-  if (estimate_.figure || !estimate_.rows.empty()) range_ = range_of_outputs(query_);
-  bool has_densities = false;
+  if (!estimate_.figure && estimate_.rows.empty()) return;
+  range_ = range_of_outputs(query_);
+  bool has_densities = false, may_mix_slowly = estimate_.exploratory;
   ir::for_each_instruction(query_.program.body, [&](const ir::Instruction& instruction) {
-    may_mix_slowly_ |= instruction.op == ir::Op::Forever;
+    may_mix_slowly |= instruction.op == ir::Op::Forever;
     has_densities |= instruction.op == ir::Op::Weigh && is_continuous(instruction.distribution);
   });
-  may_mix_slowly_ |= estimate_.exploratory;
+  if (estimate_.approximate) {
+    unseen_bias_ = "the fit is an approximation, so a gap is no disagreement";
+  } else if (may_mix_slowly) {
+    unseen_bias_ = "slow mixing could explain the gap";
+  } else if (hangs_on_rounding(query_.program)) {
+    unseen_bias_ = "the sampler's rounding in a test for equality could explain the gap";
+  }
   unseen_weight_ = unseen_weight(study.findings[query], has_densities, sigmas_);
   // These methods take their standard errors from a few batches or chains, so those are rough themselves.
   if (!estimate_.method.empty()) sigmas_ *= 2;
 }
 
 std::string Allowance::excuse() const {
-  if (estimate_.approximate) return "the fit is an approximation, so a gap is no disagreement";
-  if (may_mix_slowly_) return "slow mixing could explain the gap";
+  if (!unseen_bias_.empty()) return unseen_bias_;
   if (estimate_.unfinished > 0) return "the trials that were cut off could explain the gap";
   return unseen_weight_ > 0 ? "runs that are rare but fit the evidence well could explain the gap" : "";
 }
@@ -83,7 +110,7 @@ double Allowance::unseen_share(const sample::Figure& figure) const {
 }
 
 ir::Interval Allowance::possible(const sample::Figure& figure) const {
-  if (estimate_.approximate || may_mix_slowly_ || (!figure.doubt.empty() && !figure.hits)) return range_;
+  if (!unseen_bias_.empty() || (!figure.doubt.empty() && !figure.hits)) return range_;
   if (!figure.hits && figure.effective < fewest_trials) return range_;
   if (query_.statistic == ir::Statistic::Quantile) return query_.grouped ? range_ : possible_quantile(figure);
   const double share = unseen_share(figure);
@@ -97,8 +124,7 @@ ir::Interval Allowance::possible(const sample::Figure& figure) const {
 ir::Interval Allowance::possible_given_variance(const sample::Figure& figure) const {
   const ir::Interval by_range = possible(figure);
   if (query_.statistic != ir::Statistic::Mean || query_.grouped || !study_.ask_solver) return by_range;
-  if (estimate_.approximate || may_mix_slowly_ || !figure.doubt.empty() || figure.effective < fewest_trials)
-    return by_range;
+  if (!unseen_bias_.empty() || !figure.doubt.empty() || figure.effective < fewest_trials) return by_range;
   ir::Query spread_query = query_;
   spread_query.statistic = ir::Statistic::Covariance;
   spread_query.program.body.yields.push_back(query_.program.body.yields.front());

@@ -32,8 +32,8 @@ class Allowance {
   ir::Interval range_;
   /// The share of the evidence that may lie with heavily weighted runs that no trial met.
   double unseen_weight_ = 0;
-  /// Whether the trials may have settled far from the truth with no sign of it.
-  bool may_mix_slowly_ = false;
+  /// Why the trials may have settled far from the truth with no sign of it, or empty.
+  std::string unseen_bias_;
 };
 
 }  // namespace surely::compare

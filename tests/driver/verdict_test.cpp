@@ -46,6 +46,12 @@ TEST_CASE("what is too large to compute is refused, or left undecided") {
   CHECK(run_text("claim cos(exp(-10^4)) < 1").claims[0].verdict == Verdict::Holds);
 }
 
+TEST_CASE("rounding in a test for equality is no disagreement") {
+  const RunResult result = run_text("x = uniform()\nP(sqrt(x)^2 == x)");
+  CHECK(result.questions[0].comparison.exact.value == Value::integer(1));
+  CHECK(result.questions[0].reason == "the sampler's rounding in a test for equality could explain the gap");
+}
+
 TEST_CASE("a small bias in the solver is a disagreement") {
   for (const char* text : {"P(die() <= 3)", "E[die() + die()]", "E[geometric(1/2)]", "Var(die())",
                            "4 * P(flip())", "dist(flip())", "quantile(die() + die(), 0.5)",

@@ -77,8 +77,11 @@ Population::Moment Population::moment(const std::function<Expression(const Row&)
                : range.high < HUGE_VAL ? 1
                                        : now.sign(value) < 0;
       }
+      const Variables draws = now.row.variables() & ~now.row.count_variables();
       now.row.weight = now.row.weight * value;
-      pieces[kind].push_back(without_counts(std::move(now.row)));
+      Piece& piece = pieces[kind].emplace_back(without_counts(std::move(now.row)));
+      if (const Variables gone = draws & ~piece.variables(); gone.any())
+        piece.bring_back(members(gone).front());
     });
   }
   Moment result;

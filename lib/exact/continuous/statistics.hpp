@@ -14,11 +14,7 @@ class Population {
  public:
   /// `total` is the rows' mass.
   Population(std::vector<Row> rows, Expression total, Integrator& integrator, Truncation& truncation)
-      : rows_(std::move(rows)),
-        total_(std::move(total)),
-
-        integrator_(integrator),
-        truncation_(truncation) {}
+      : rows_(std::move(rows)), total_(std::move(total)), integrator_(integrator), truncation_(truncation) {}
 
   /// Of the first value, or of the first two.
   Answer mean();
@@ -39,7 +35,6 @@ class Population {
 
   std::vector<Row> rows_;
   Expression total_;
-
   Integrator& integrator_;
   Truncation& truncation_;
 };

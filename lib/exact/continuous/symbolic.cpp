@@ -1,6 +1,5 @@
 /// When something endless has to be cut short, the mass that was cut bounds the error of a probability. It
-/// says nothing of a mean, so that is solved a second time with a far smaller cutoff, and the change is its
-/// error.
+/// says nothing of a mean, so that is solved a second time with a far smaller cutoff: see tail.hpp.
 
 #include "exact/continuous/symbolic.hpp"
 
@@ -9,6 +8,7 @@
 #include "exact/continuous/algebra/constant.hpp"
 #include "exact/continuous/arrange/arrange.hpp"
 #include "exact/continuous/statistics.hpp"
+#include "exact/continuous/tail.hpp"
 #include "exact/continuous/walk/counts.hpp"
 #include "exact/continuous/walk/operations.hpp"
 #include "exact/continuous/walk/tidy.hpp"
@@ -20,20 +20,6 @@ namespace {
 using ir::Statistic;
 
 constexpr double first_cutoff = 1e-13;
-
-bool is_number(const Answer& answer) { return answer.kind <= Answer::Kind::Bounds; }
-
-Ball ball_of(const Answer& answer) {
-  return answer.kind == Answer::Kind::Exact ? answer.value.to_formula().to_ball()
-                                            : Ball::between(*answer.low, *answer.high);
-}
-
-Answer widened(const Answer& answer, const Rational& radius, bool is_proven) {
-  if (!is_number(answer)) return answer;
-  if (answer.kind == Answer::Kind::Exact && answer.value.to_formula().has_symbols()) throw CannotKeepSymbol{};
-  const Ball ball = ball_of(answer);
-  return Answer::between(ball.low() - radius, ball.high() + radius, is_proven && answer.proven);
-}
 
 Answer as_probability(const Answer& answer) {
   if (answer.kind == Answer::Kind::Exact || !is_number(answer)) return answer;
@@ -68,6 +54,7 @@ class Attempt {
   }
 
   double least_share() const { return truncation_.least_share(); }
+  double lost_share() const { return (Ball(*truncation_.lost()) / to_ball(total_)).to_double(); }
   bool was_cut() const { return truncation_.lost().has_value(); }
   /// Whether the answers already allow for all that was cut.
   bool bounds_hold() const {
@@ -191,8 +178,7 @@ class Attempt {
     const std::size_t cases = walk_.notes().most_rows;
     std::vector<std::string> steps{
         fmt::format("Kept each continuous draw as a variable with a density, in at most {} case{}, and "
-                    "integrated it out once "
-                    "nothing more depended on it.",
+                    "integrated it out once nothing more depended on it.",
                     cases, cases == 1 ? "" : "s")};
     if (walk_.notes().has_solved_loop)
       steps.emplace_back(
@@ -216,30 +202,6 @@ class Attempt {
   Expression total_;
 };
 
-/// The finer answer, with room for as much change again, and more.
-Answer settled(const Answer& coarse, const Answer& fine) {
-  if (!is_number(fine)) return fine;
-  if (!is_number(coarse)) return Answer::none("the rare runs that were left out still change the answer");
-  const Ball change = ball_of(fine) - ball_of(coarse);
-  const Rational size = abs(ball_of(fine).high());
-  const Rational radius = 2 * std::max(-change.low(), change.high()) + size / 1'000'000'000'000'000;
-  if (radius * 100'000 > size && radius * 1'000'000'000 > 1) {
-    return Answer::none(
-        "the rare runs that were left out still change the answer, so the mean may not exist");
-  }
-  return widened(fine, radius, false);
-}
-
-Solution settled(const Solution& coarse, Solution fine) {
-  if (fine.rows.empty()) fine.answer = settled(coarse.answer, fine.answer);
-  for (Solution::Row& row : fine.rows) {
-    const auto is_same = [&](const Solution::Row& other) { return other.outcome == row.outcome; };
-    const auto same = std::find_if(coarse.rows.begin(), coarse.rows.end(), is_same);
-    row.answer = settled(same == coarse.rows.end() ? Answer{} : same->answer, row.answer);
-  }
-  return fine;
-}
-
 Solution solve_with_cutoffs(const ir::Query& query, const Options& options, bool moments_only) {
   Integrator integrator;
   Attempt first(query, options, integrator, first_cutoff, moments_only);
@@ -251,7 +213,11 @@ Solution solve_with_cutoffs(const ir::Query& query, const Options& options, bool
   Attempt second(query, options, integrator, cutoff, moments_only);
   try {
     Solution fine = second.run();
-    return second.bounds_hold() ? fine : settled(coarse, std::move(fine));
+    if (second.bounds_hold()) return fine;
+    const auto spread = spread_to_check(query);
+    if (spread && !is_number(solve_with_cutoffs(*spread, options, moments_only).answer))
+      throw GaveUp{"the rare runs that were left out still change the variance, so the mean may not exist"};
+    return settled(query, coarse, std::move(fine), second.lost_share());
   } catch (const GaveUp&) {
     if (!first.bounds_hold()) throw;
     return coarse;

@@ -55,6 +55,9 @@ TEST_CASE("A mean that does not exist never comes out as a number") {
       {"E[exponential(rate=1) / exponential(rate=1)]", Infinite},
       {"Var(uniform()^(-1/2))", Infinite},
       {"E[exp(normal()^2)]", Infinite},
+      {"E[exp(normal()^2 / 2)]", Infinite},
+      {"E[exp(normal() * normal())]", Infinite},
+      {"E[exp((normal() + normal())^2 / 4)]", Infinite},
       {"x = uniform()\nn = 1\nwhile uniform() < x: n += 1\nE[n]", Infinite},
       {"quantile(exponential(rate=1), 1)", Infinite},
       {"E[normal() / normal()]", Undefined},
@@ -64,6 +67,7 @@ TEST_CASE("A mean that does not exist never comes out as a number") {
       {"E[normal(0, sd=1/uniform())]", Undefined},
       {"Var(1/uniform())", Undefined},
       {"x = normal(10, sd=1)\nE[1/atan(x) | x > 0]", None},
+      {"x = uniform()\nE[1 / (x * (1 - log(x)))]", None},
       {"E[1 / (uniform()^2 + uniform()^2)]", None},
       {"n = poisson(uniform(1, 2) / 2)\nE[factorial(n) * 2^n]", None},
   };
@@ -71,6 +75,20 @@ TEST_CASE("A mean that does not exist never comes out as a number") {
     INFO(model);
     CHECK(solve_last(model).answer.kind == kind);
   }
+}
+
+TEST_CASE("What doubles or a cutoff could hide is not taken for nothing") {
+  const std::pair<const char*, const char*> problems[] = {
+      {"P(beta(0.001, 0.001) < 1/2)", "the integral does not settle"},
+      {"x = uniform(-3, 3)\nP(asin(sin(x)) == x)", "two continuous values cannot be told apart (line 2)"},
+      {"n = floor(exponential(rate=1))\nE[max(n, 10^50 * (n == 100))]",
+       "the rare runs that were left out could hold very large values"},
+      {"n = floor(exponential(rate=1))\nE[3^n if n > 100 else 1]",
+       "the rare runs that were left out could hold very large values"},
+      {"x = 0\nwhile flip(0.6): x = 2 * x + normal()\nE[x]",
+       "the rare runs that were left out still change the variance, so the mean may not exist"},
+  };
+  for (const auto& [model, reason] : problems) CHECK(solve_last(model).answer.reason == reason);
 }
 
 TEST_CASE("What goes wrong with positive probability is a mistake, with its line") {

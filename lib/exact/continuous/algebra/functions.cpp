@@ -7,6 +7,8 @@ namespace {
 
 /// Past this, the gamma function of a fraction is not written out as a product.
 constexpr std::int64_t longest_rising_product = 5000;
+/// Past this, nor is that of a whole number.
+constexpr std::uint64_t largest_factorial = 500'000;
 
 Expression single(Atom atom) { return Term{1, {{Workspace::intern(std::move(atom))}}}; }
 
@@ -71,7 +73,8 @@ Expression real_power(const Expression& base, const Expression& exponent) {
 }
 
 Expression gamma_function(const Expression& argument) {
-  if (const auto whole = as_natural(argument)) return Formula(factorial(*whole - 1));
+  if (const auto whole = as_natural(argument); whole && *whole <= largest_factorial)
+    return Formula(factorial(*whole - 1));
   const auto value = as_rational(argument);
   if (!value || *value > longest_rising_product) {
     return call(Function::Exp, single({.kind = Atom::Kind::LogGamma, .argument = argument}));

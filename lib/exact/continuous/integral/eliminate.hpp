@@ -11,6 +11,12 @@ struct Piece {
   Expression weight = 1;
 
   Variables variables() const { return domain.variables() | weight.variables(); }
+  /// A variable with no bounds drops out of sight if it cancels from the weight, though its integral is then
+  /// infinite. This brings it back, as twice the integral over half of the line.
+  void bring_back(std::size_t variable) {
+    domain.require_positive(Expression::variable(variable));
+    weight = weight * 2;
+  }
 };
 
 /// The change after which the variable stands for `line`, an affine expression that has it.

@@ -4,8 +4,8 @@
 #include "exact/continuous/algebra/functions.hpp"
 #include "exact/continuous/integral/divergence.hpp"
 #include "exact/continuous/integral/signs.hpp"
-#include "exact/continuous/numeric/boundary.hpp"
 #include "exact/continuous/numeric/nested.hpp"
+#include "exact/continuous/numeric/points.hpp"
 
 namespace surely::exact::continuous {
 namespace {
@@ -36,6 +36,15 @@ std::vector<Piece> merged(std::vector<Piece> pieces) {
   for (std::size_t i = 0; i < result.size(); ++i) result[i].weight = sum_of(weights[i]);
   std::erase_if(result, [](const Piece& piece) { return piece.weight.is_zero(); });
   return result;
+}
+
+/// The pieces that came of eliminating one of `to_go`, with any other that cancelled on the way.
+std::vector<Piece> without_losses(std::vector<Piece> pieces, const Variables& to_go) {
+  for (Piece& piece : pieces) {
+    const Variables gone = to_go & ~piece.variables();
+    if (gone.count() > 1) piece.bring_back(members(gone).front());
+  }
+  return pieces;
 }
 
 /// The variables, in groups that no constraint or factor links.
@@ -198,14 +207,15 @@ std::vector<Piece> Integrator::step(Piece piece, const Variables& keep, bool may
   const Variables to_go = piece.variables() & ~keep;
   if (digits_suffice_ && keep.none() && has_high_power(piece)) return {{{}, numerically(piece, may_diverge)}};
   for (const Effort effort : {Effort::Gentle, Effort::Normal}) {
-    if (auto pieces = eliminate_any(piece, to_go, effort)) return std::move(*pieces);
+    if (auto pieces = eliminate_any(piece, to_go, effort)) return without_losses(std::move(*pieces), to_go);
   }
   const bool is_last_group =
       to_go == piece.variables() && independent_groups(piece.domain, factored(piece.weight)).size() == 1;
   if (!is_last_group && detach(piece, keep, may_diverge)) return {piece};
-  if (auto pieces = eliminate_any(piece, to_go, Effort::Full)) return std::move(*pieces);
+  if (auto pieces = eliminate_any(piece, to_go, Effort::Full))
+    return without_losses(std::move(*pieces), to_go);
   if (to_go != piece.variables()) throw GaveUp{"a chance that depends on an earlier draw has no closed form"};
-  if (auto pieces = eliminate_across(piece)) return std::move(*pieces);
+  if (auto pieces = eliminate_across(piece)) return without_losses(std::move(*pieces), to_go);
   if (auto sum = term_by_term(piece, may_diverge)) return {{{}, *sum}};
   if (may_diverge && diverges(piece)) throw Diverges{};
   return {{{}, numerically(piece, may_diverge)}};
@@ -234,7 +244,8 @@ std::optional<Expression> Integrator::term_by_term(const Piece& piece, bool may_
   const auto is_joint = [](const Atom& atom) { return atom.variables.count() > 1; };
   const auto expanded = expand(piece.weight, is_joint, 2000);
   const auto falls_apart = [&](const Term& term) {
-    return independent_groups(piece.domain, term).size() > 1;
+    return (piece.domain.variables() | term.variables()) == piece.variables() &&
+           independent_groups(piece.domain, term).size() > 1;
   };
   if (!expanded || !std::all_of(expanded->terms().begin(), expanded->terms().end(), falls_apart))
     return std::nullopt;

@@ -4,8 +4,6 @@
 
 #include "exact/continuous/numeric/boundary.hpp"
 
-#include <queue>
-
 namespace surely::exact::continuous {
 namespace {
 
@@ -13,11 +11,6 @@ namespace {
 constexpr double far_horizon = 1e150;
 constexpr double farthest_turn = 1e12;
 constexpr double horizon = 1e30;
-
-Interval within(const Interval& range, double limit) {
-  return {std::isinf(range.low) ? std::min(-limit, 2 * range.high) : range.low,
-          std::isinf(range.high) ? std::max(limit, 2 * range.low) : range.high};
-}
 
 bool is_finer_than(const Interval& range, double resolution) {
   return range.width() <= std::max(resolution, 4 * rounding * std::max(-range.low, range.high));
@@ -140,7 +133,7 @@ class TurnSearch {
   /// Searches each face: every inner axis from `next` on is either free or at one of its ends.
   void visit_faces(Box box, std::size_t next, std::size_t dimensions) {
     if (next == dimensions) return visit_subsets(box, 0);
-    const Interval range = within(box[next], horizon);
+    const Interval range = box[next].within(horizon);
     for (const double end : {range.low, range.high}) {
       box[next] = {end, end};
       visit_faces(box, next + 1, dimensions);
@@ -263,45 +256,17 @@ bool Boundary::may_cross(const Interval& range) const {
 
 bool find_crossings(Boundary& boundary, Point point, const Interval& range, std::vector<Cut>& cuts) {
   CrossingSearch search(boundary, point, cuts);
-  search.search(within(range, far_horizon), 0);
+  search.search(range.within(far_horizon), 0);
   return search.is_complete();
 }
 
 bool find_turns(std::vector<Boundary>& boundaries, const Box& box, std::size_t axis, std::size_t dimensions,
                 double resolution, std::vector<Cut>& cuts) {
   Box near = box;
-  near[axis] = within(box[axis], farthest_turn);
+  near[axis] = box[axis].within(farthest_turn);
   TurnSearch search(boundaries, axis, resolution, cuts);
   search.visit_faces(near, axis + 1, dimensions);
   return search.is_complete;
-}
-
-bool has_point(const Domain& domain) {
-  if (domain.is_affine()) return true;
-  const std::vector<std::size_t> variables = members(domain.variables());
-  std::vector<Tape> sides;
-  for (const Expression& side : domain.sides()) sides.emplace_back(side, variables);
-  std::vector<Interval> whole = domain.box(variables);
-  for (Interval& range : whole) range = within(range, farthest_turn);
-  std::queue<std::pair<std::vector<Interval>, std::size_t>> boxes;
-  boxes.emplace(whole, 0);
-  for (int step = 0; step < 5000 && !boxes.empty(); ++step, boxes.pop()) {
-    auto [box, depth] = boxes.front();
-    if (std::any_of(sides.begin(), sides.end(), [&box = box](Tape& side) { return side(box).high <= 0; }))
-      continue;
-    std::vector<Interval> point;
-    for (const Interval& range : box) {
-      const double inside = Interval{range.low, range.cut()}.cut();
-      point.push_back({inside, inside});
-    }
-    if (std::all_of(sides.begin(), sides.end(), [&](Tape& side) { return side(point).low > 0; })) return true;
-    Interval& range = box[depth % box.size()];
-    for (const Interval& half : {Interval{range.low, range.cut()}, Interval{range.cut(), range.high}}) {
-      range = half;
-      boxes.emplace(box, depth + 1);
-    }
-  }
-  return false;
 }
 
 }  // namespace surely::exact::continuous

@@ -47,7 +47,4 @@ bool find_crossings(Boundary& boundary, Point point, const Interval& range, std:
 bool find_turns(std::vector<Boundary>& boundaries, const Box& box, std::size_t axis, std::size_t dimensions,
                 double resolution, std::vector<Cut>& cuts);
 
-/// Whether a search finds a point that is surely in the domain. If it does, the domain has volume.
-bool has_point(const Domain& domain);
-
 }  // namespace surely::exact::continuous

@@ -37,6 +37,11 @@ Interval Interval::around(const Estimate& estimate) {
   return x.error == 0 ? Interval{x.value, x.value} : Interval{x.value - x.error, x.value + x.error}.widened();
 }
 
+Interval Interval::within(double limit) const {
+  return {std::isinf(low) ? std::min(-limit, 2 * high) : low,
+          std::isinf(high) ? std::max(limit, 2 * low) : high};
+}
+
 double Interval::cut() const {
   if (low < 0 && high > 0 && width() > 32) return 0;
   if (high > 16 * std::max(low, 1.0)) return std::sqrt(std::max(low, 1.0) * high);

@@ -19,6 +19,8 @@ struct Interval {
   double width() const { return high - low; }
   /// Where to cut it in two: the middle, or the middle of its orders of magnitude if it spans many.
   double cut() const;
+  /// With infinite ends brought in to about this far from zero.
+  Interval within(double limit) const;
   /// Allows for rounding. An end that is not a number becomes infinite.
   Interval widened(double steps = 1) const {
     const double below = low - std::abs(low) * rounding * steps;

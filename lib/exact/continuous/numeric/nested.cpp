@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "exact/continuous/numeric/boundary.hpp"
+#include "exact/continuous/numeric/points.hpp"
 #include "exact/continuous/numeric/quadrature.hpp"
 
 namespace surely::exact::continuous {
@@ -117,7 +118,6 @@ class NestedIntegral {
 
   Estimate run(double tolerance, bool may_diverge) {
     tolerance_ = tolerance;
-
     return along(0, 1e-15, may_diverge);
   }
 
@@ -237,7 +237,6 @@ class NestedIntegral {
   std::array<bool, most_dimensions> is_rough_{};
   bool is_curved_ = false;
   double tolerance_ = 0;
-
   Point point_;
 };
 

@@ -89,6 +89,9 @@ struct Panel {
   double gap = 0, size = 0;
   /// How many times `gap` the true error may be.
   double caution = 1;
+
+  /// Whether halving it would put nodes too near zero for doubles. A pole may hide any mass there.
+  bool is_at_underflow() const { return std::abs(path.at(part.high)) + std::abs(path.at(part.low)) < 1e-280; }
 };
 
 class Quadrature {
@@ -115,6 +118,7 @@ class Quadrature {
         gap = gap + own;
         if (panel.gap <= panel.sum.error || panel.part.width() < 4 * rounding * panel.part.high) continue;
         open = open + own;
+        if (panel.is_at_underflow()) continue;
         if (worst == nullptr || own.at_scale(worst->sum.scale).value > worst->gap * worst->caution)
           worst = &panel;
       }
@@ -196,6 +200,12 @@ class Quadrature {
           panel.path.at(places[last]) - panel.path.at(right ? panel.part.high : panel.part.low);
       panel.gap += jump * std::abs(unseen);
     }
+    // A tall, narrow panel must not set a scale at which the others underflow.
+    const double scale = Estimate{panel.size, panel.gap + panel.sum.error, largest.scale}.balanced().scale;
+    const Estimate rescaled = Estimate{panel.size, panel.gap, largest.scale}.at_scale(scale);
+    panel.sum = panel.sum.at_scale(scale);
+    panel.size = rescaled.value;
+    panel.gap = rescaled.error;
     return panel;
   }
 
@@ -207,7 +217,7 @@ class Quadrature {
     for (Panel& half : halves) {
       const double ratio = Estimate{half.gap, 0, half.sum.scale}.at_scale(panel.sum.scale).value / panel.gap;
       const bool is_at_end = half.part.low == 0 || half.part.high == 1;
-      half.caution = is_at_end && ratio > 0.3 ? 2 / (1 - std::min(ratio, 0.99)) : 1;
+      half.caution = is_at_end && ratio > 0.3 ? 2 / (1 - std::min(ratio, 0.9999)) : 1;
     }
     panel = halves[0];
     panels_.push_back(halves[1]);

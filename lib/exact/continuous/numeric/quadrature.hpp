@@ -18,7 +18,7 @@ struct QuadratureRule {
   bool may_diverge = false;
 };
 
-///  The error is infinite if the integral does not settle.
+/// The error is infinite if the integral does not settle.
 Estimate integrate_pieces(const std::function<Estimate(double)>& integrand,
                           const std::vector<Interval>& pieces, const QuadratureRule& rule);
 

@@ -5,7 +5,7 @@
 #include "exact/continuous/algebra/constant.hpp"
 #include "exact/continuous/algebra/functions.hpp"
 #include "exact/continuous/integral/signs.hpp"
-#include "exact/continuous/numeric/boundary.hpp"
+#include "exact/continuous/numeric/points.hpp"
 #include "exact/continuous/walk/counts.hpp"
 
 namespace surely::exact::continuous {
@@ -19,6 +19,14 @@ constexpr std::int64_t most_values = 4096;
 constexpr double most_values_in_full = 250;
 
 [[noreturn]] void give_up_on_values() { throw GaveUp{"a value has too many outcomes that matter"}; }
+[[noreturn]] void give_up_on_equality() { throw GaveUp{"two continuous values cannot be told apart"}; }
+
+/// As asin(sin(x)) and sqrt(x^2 + 2*x + 1) have, so that they are equal to a line in part.
+bool may_have_corner(const Factor& factor) {
+  const Atom& atom = *factor.atom;
+  const bool has_branch = atom.is(Function::Asin) || atom.is(Function::Acos) || !factor.power.is_integer();
+  return has_branch && atom.variables.any() && !atom.argument.is_affine();
+}
 
 }  // namespace
 
@@ -91,12 +99,14 @@ bool Case::is_zero(const Expression& expression) {
   if (counts.none()) {
     if (expanded.variables().none()) return sign_of_constant(expanded) == 0;
     // An analytic function that is not zero everywhere is zero almost nowhere.
+    if (any_factor(expanded, may_have_corner) && may_vanish_in_part(expanded, row.domain))
+      give_up_on_equality();
     for (const int side : {1, -1}) {
       for (const Domain& part : where_positive(expanded * side, {row.domain})) {
         if (has_point(part)) return false;
       }
     }
-    if (has_point(row.domain)) throw GaveUp{"two continuous values cannot be told apart"};
+    if (has_point(row.domain)) give_up_on_equality();
     throw Abandon{};
   }
   if (expanded.variables().count() > 1 || !expanded.is_affine()) return sign(expanded) == 0;

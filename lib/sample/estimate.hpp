@@ -75,6 +75,12 @@ struct Estimate {
   bool exploratory = false;
   /// The figure as it stood after growing numbers of trials.
   std::vector<Checkpoint> history;
+
+  /// Gives every figure this doubt.
+  void raise_doubt(const std::string& doubt) {
+    if (figure) figure->doubt = doubt;
+    for (Row& row : rows) row.figure.doubt = doubt;
+  }
 };
 
 /// The query has no symbols. Throws ModelError for a mistake that a trial reaches.

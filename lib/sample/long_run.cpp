@@ -53,10 +53,8 @@ Estimate simulate_long_run(const ir::Query& query, const Plan& plan, const Optio
     shorter = std::move(longer);
   }
   Estimate estimate = simulate(plan, setup, options);
-  if (is_stable) return estimate;
-  const char* doubt = "the long-run estimate was still changing with the length of the runs";
-  if (estimate.figure) estimate.figure->doubt = doubt;
-  for (Estimate::Row& row : estimate.rows) row.figure.doubt = doubt;
+  if (!is_stable)
+    estimate.raise_doubt("the long-run estimate was still changing with the length of the runs");
   return estimate;
 }
 

@@ -33,7 +33,6 @@ TEST_CASE("rare conditions and events are reached, by the method that suits them
       {nearly_all_heads, "resampling toward the tail", heads_tail},
       {"ill = flip(1e-9)\nobserve flip(1/2 if ill else 1e-3)\nask P(ill)", "unlikely draws boosted",
        0.5e-9 / (0.5e-9 + 1e-3 * (1 - 1e-9))},
-      {"fault = flip(1e-30)\nask P(flip(1 - 1e-20 if fault else 1e-30))", "unlikely draws boosted", 2e-30},
       {normal_tail, "splitting by levels", std::erfc(3.5) / 2},
       {"ask P(abs(normal() + normal()) > 7)", "splitting by levels", std::erfc(3.5)},
       {"m = normal(0, sd=100)\nobserve normal(m, sd=0.01) == 3\nask E[m]", "tempered Markov chains",
@@ -47,6 +46,26 @@ TEST_CASE("rare conditions and events are reached, by the method that suits them
     CHECK(estimate.figure->standard_error < 0.2 * one.truth);
     CHECK(estimate.figure->doubt.empty());
   }
+}
+
+TEST_CASE("every way to a rare event is counted") {
+  const auto above = [](double z) { return std::erfc(z / std::sqrt(2)) / 2; };
+  testing::check_estimates(
+      {{"fault = flip(1e-30)\nask P(flip(1 - 1e-20 if fault else 1e-30))", 2e-30},
+       {"ask P(flip(1e-12) or sum(flip() for _ in range(33)) == 33)", 1e-12 + 0x1p-33},
+       {"k = choice([0, 1, 2], [1, 1, 1e-9])\nask P(k == 2 or k == 1 and die(10^9) == 1)", 1e-9},
+       {"ask P(max(normal() - 5, 100 * normal() - 490) > 0)", above(5) + above(4.9)},
+       {"p = 0.9 if die(10^8) == 1 else 0.5\nask P(sum(flip(p) for _ in range(40)) == 40)",
+        1e-8 * std::pow(0.9, 40) + 0x1p-40}},
+      400'000);
+}
+
+TEST_CASE("a way that no method reaches raises a doubt") {
+  const std::string run = "n = 0\nwhile flip(): n += 1\nfault = flip(1e-12)\n";
+  CHECK(sample_source(run + "ask P(fault or n >= 33)").figure.value().doubt ==
+        "a way to the event was out of reach, so its chance may be higher");
+  CHECK(sample_source(run + "ask P(fault | n + 40 * fault >= 33)").figure.value().doubt ==
+        "runs that meet the conditions with no unlikely draw were out of reach");
 }
 
 TEST_CASE("an event that cannot happen is given no chance") {

@@ -20,6 +20,18 @@ Attempt with_caution(const std::function<Attempt(const Caution&)>& method) {
   throw GaveUp{"the sampler could not hold the model's numbers"};
 }
 
+Attempt tried(const std::function<Attempt()>& method) {
+  try {
+    return method();
+  } catch (const GaveUp&) {
+    return {};
+  } catch (const ModelError&) {
+    return {};
+  } catch (const Stopped&) {
+    return {};
+  }
+}
+
 Probe::Probe(ir::Program program, const std::vector<ir::Id>& ids, const Caution& caution) {
   program.body.yields = ids;
   ir::slice(program, [](const ir::Instruction&) { return false; });

@@ -33,6 +33,8 @@ struct Attempt {
 
 /// Compiles again after each Surprise. Throws GaveUp if they do not stop.
 Attempt with_caution(const std::function<Attempt(const Caution&)>& method);
+/// A method that fails leaves things as they were; a mistake in the model is for plain runs and the solver.
+Attempt tried(const std::function<Attempt()>& method);
 
 /// Runs a program without observations, and returns a column of values for each of the ids.
 class Probe {

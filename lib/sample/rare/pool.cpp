@@ -61,7 +61,7 @@ class Pooling {
     for (const Estimate::Row& row : estimate_.rows) spreads_.emplace_back(row.figure.value);
     leave_each_out({}, groups_);
     revise_figures();
-    for_each_figure([&](Figure& figure) { figure.doubt = doubt.empty() ? figure.doubt : doubt; });
+    if (!doubt.empty()) estimate_.raise_doubt(doubt);
     const double variance = (1 / effective_groups_ - 1.0 / group_count) * group_count / (group_count - 1);
     return {estimate_, std::sqrt(std::max(variance, 0.0)), doubt.empty()};
   }
@@ -74,12 +74,6 @@ class Pooling {
   double main_value(const Estimate& estimate) const {
     if (!estimate.figure || !estimate_.figure) return 0;
     return is_quantile() ? share_up_to(estimate, estimate_.figure->value) : estimate.figure->value;
-  }
-
-  template <class Visit>
-  void for_each_figure(const Visit& visit) {
-    if (estimate_.figure) visit(*estimate_.figure);
-    for (Estimate::Row& row : estimate_.rows) visit(row.figure);
   }
 
   /// By halves, so that each group is merged only a few times.

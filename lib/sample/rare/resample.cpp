@@ -194,7 +194,7 @@ Attempt resample(ir::Query query, const Task& task, double unlikely) {
   ConfinedSum sum = reject_early(query);
   sum.partials = is_boosted ? std::vector<ir::Id>() : thinned(sum.partials);
   return with_caution([&](const Caution& caution) {
-    const double tilt = sum.partials.empty() ? 0 : choose_tilt(query.program, sum, task, Caution());
+    const double tilt = sum.partials.empty() ? 0 : choose_tilt(query.program, sum, task, caution);
     Course course = lay_course(query, tilt == 0 ? std::vector<ir::Id>() : sum.partials, tilt, caution);
     course.log_factor = log_factor;
     Attempt attempt = pool(task, plan_batches(course, task));

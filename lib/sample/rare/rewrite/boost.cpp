@@ -6,6 +6,7 @@
 
 #include "ir/builder.hpp"
 #include "ir/facts.hpp"
+#include "ir/substitution.hpp"
 #include "sample/kernels/elementary.hpp"
 #include "sample/rare/rewrite/roots.hpp"
 #include "sample/variates.hpp"
@@ -107,7 +108,67 @@ double append_boosted_flip(ir::Program& program, ir::Instruction draw, double sh
   return static_cast<double>(parts) / static_cast<double>(parts - 1);
 }
 
+/// Appends the draw among its likely outcomes alone, and the chance of those as a weight.
+ir::Id append_likely(ir::Program& program, const ir::Instruction& draw, const std::vector<double>& chances,
+                     double unlikely) {
+  std::vector<Value> outcomes, weights;
+  double total = 0;
+  for (std::size_t i = 0; i < chances.size(); ++i) {
+    if (chances[i] < unlikely) continue;
+    outcomes.push_back(draw.is(Distribution::Flip) ? Value::boolean(i == 1) : Value::integer(i));
+    weights.push_back(Value::real(chances[i]));
+    total += chances[i];
+  }
+  ir::Builder builder(program, program.body, draw.span);
+  if (outcomes.empty()) builder.observe(builder.boolean(false));
+  builder.weigh(Distribution::Flip, {builder.constant(Value::real(std::min(total, 1.0)))},
+                builder.boolean(true));
+  if (outcomes.size() <= 1) return outcomes.empty() ? builder.integer(0) : builder.constant(outcomes[0]);
+  const ir::Id place = builder.draw(Distribution::Categorical, {builder.constant(Value::list(weights))});
+  return builder.apply(Builtin::Item, {builder.constant(Value::list(outcomes)), place});
+}
+
+void hoist_draws_to_boost(ir::Program& program, double unlikely) {
+  hoist_draws(program, [&](const ir::Instruction& draw) {
+    return !chances_to_boost(program, draw, unlikely).empty();
+  });
+}
+
 }  // namespace
+
+void forbid_unlikely_outcomes(ir::Program& program, double unlikely) {
+  hoist_draws_to_boost(program, unlikely);
+  ir::Substitution renaming;
+  for (ir::Instruction& instruction : std::exchange(program.body.instructions, {})) {
+    if (const auto chances = chances_to_boost(program, instruction, unlikely); !chances.empty()) {
+      renaming.set(instruction.results[0], append_likely(program, instruction, chances, unlikely));
+    } else {
+      program.body.instructions.push_back(std::move(instruction));
+    }
+  }
+  renaming.apply(program.body);
+}
+
+void require_unlikely_outcome(ir::Program& program, double unlikely) {
+  hoist_draws_to_boost(program, unlikely);
+  const std::vector<ir::Instruction> instructions = program.body.instructions;
+  ir::Builder builder(program, program.body);
+  ir::Id has_some = builder.boolean(false);
+  for (const ir::Instruction& draw : instructions) {
+    std::vector<Value> is_unlikely;
+    for (const double chance : chances_to_boost(program, draw, unlikely))
+      is_unlikely.push_back(Value::boolean(chance < unlikely));
+    if (is_unlikely.empty()) continue;
+    const ir::Id outcome = draw.results[0];
+    const ir::Id has_one =
+        !draw.is(Distribution::Flip)
+            ? builder.apply(Builtin::Item, {builder.constant(Value::list(is_unlikely)), outcome})
+        : truth(is_unlikely[1]) ? outcome
+                                : builder.apply(Builtin::Not, {outcome});
+    has_some = builder.apply(Builtin::Or, {has_some, has_one});
+  }
+  builder.observe(has_some);
+}
 
 bool has_unlikely_outcomes(const ir::Program& program, double unlikely) {
   return count_draws_to_boost(program, program.body, unlikely) > 0;
@@ -116,9 +177,7 @@ bool has_unlikely_outcomes(const ir::Program& program, double unlikely) {
 double boost_unlikely_outcomes(ir::Program& program, double unlikely) {
   std::size_t count = count_draws_to_boost(program, program.body, unlikely);
   if (count == 0) return 0;
-  hoist_draws(program, [&](const ir::Instruction& draw) {
-    return !chances_to_boost(program, draw, unlikely).empty();
-  });
+  hoist_draws_to_boost(program, unlikely);
   // Boosting only some of the ways to an event would give a sharp estimate of a part of it.
   const ir::Analysis analysis(program);
   const auto varies = [&](const ir::Instruction& draw) {

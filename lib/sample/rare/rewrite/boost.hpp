@@ -10,6 +10,10 @@ namespace surely::sample::rare {
 /// chance is below `unlikely`.
 bool has_unlikely_outcomes(const ir::Program& program, double unlikely);
 
+/// These two split the runs between them: those with none of these outcomes, and those with some.
+void forbid_unlikely_outcomes(ir::Program& program, double unlikely);
+void require_unlikely_outcome(ir::Program& program, double unlikely);
+
 /// Boosts those outcomes. Returns the logarithm of the factor that the program's evidence then lacks.
 double boost_unlikely_outcomes(ir::Program& program, double unlikely);
 

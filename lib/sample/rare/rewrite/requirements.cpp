@@ -15,18 +15,33 @@ using ir::Interval;
 
 constexpr Interval must_hold{1, 1}, must_fail{0, 0};
 
+/// The first place to which an observation at the end may move: runs that never end must not meet it.
+std::size_t after_endless_loops(const ir::Query& query, const ir::Analysis& analysis) {
+  const auto& instructions = query.program.body.instructions;
+  std::size_t place = query.conditioned ? 0 : instructions.size();
+  while (place > 0 && !ir::effects_of(instructions[place - 1], analysis).may_not_end) --place;
+  return place;
+}
+
+/// Keeps its own copy of the program, so that the query's can be rewritten.
 class Requirements {
  public:
-  Requirements(const ir::Program& program, const ir::Analysis& analysis)
-      : program_(program),
-        analysis_(analysis),
-        definitions_(ir::find_definitions(program)),
-        demands_(program.size()) {}
-
-  void trace_from(std::size_t first) {
-    const auto& instructions = program_.body.instructions;
-    for (std::size_t place = instructions.size(); place > first; --place) trace(instructions[place - 1]);
+  explicit Requirements(const ir::Query& query)
+      : program_(query.program),
+        analysis_(program_),
+        definitions_(ir::find_definitions(program_)),
+        demands_(program_.size()),
+        first_(after_endless_loops(query, analysis_)) {
+    for (auto instruction = traced().rbegin(); instruction != traced().rend(); ++instruction)
+      trace(*instruction);
   }
+
+  const ir::Program& program() const { return program_; }
+  /// The instructions among which observations may move, and how many come before them.
+  std::span<const ir::Instruction> traced() const {
+    return std::span(program_.body.instructions).subspan(first_);
+  }
+  std::size_t first() const { return first_; }
 
   /// Passes the demands on an instruction's results to its operands. Instructions come last to first.
   void trace(const ir::Instruction& instruction) {
@@ -128,21 +143,15 @@ class Requirements {
     }
   }
 
-  const ir::Program& program_;
-  const ir::Analysis& analysis_;
+  ir::Program program_;
+  ir::Analysis analysis_;
   std::vector<const ir::Instruction*> definitions_;
   std::vector<Interval> demands_;
+  std::size_t first_;
 };
 
-/// The first place to which an observation at the end may move: runs that never end must not meet it.
-std::size_t after_endless_loops(const ir::Query& query, const ir::Analysis& analysis) {
-  const auto& instructions = query.program.body.instructions;
-  std::size_t place = query.conditioned ? 0 : instructions.size();
-  while (place > 0 && !ir::effects_of(instructions[place - 1], analysis).may_not_end) --place;
-  return place;
-}
-
-ConfinedSum longest_confined_sum(const ir::Program& program, const Requirements& requirements) {
+ConfinedSum longest_confined_sum(const Requirements& requirements) {
+  const ir::Program& program = requirements.program();
   constexpr std::size_t fewest_terms = 6;
   std::vector<std::size_t> terms(program.size(), 1);
   std::vector<Id> previous(program.size());
@@ -187,18 +196,12 @@ bool passes_demands_on(const ir::Instruction& x) {
 
 /// Returns whether there was a branch to take.
 bool take_outer_branches(ir::Query& query) {
-  const ir::Program original = query.program;
-  const auto& instructions = original.body.instructions;
-  const ir::Analysis analysis(original);
-  const std::size_t first = after_endless_loops(query, analysis);
-  Requirements requirements(original, analysis);
-  requirements.trace_from(first);
-
+  const Requirements requirements(query);
   auto& rewritten = query.program.body.instructions;
-  rewritten.resize(first);
+  rewritten.resize(requirements.first());
   ir::Substitution renaming;
   bool has_taken = false;
-  for (const ir::Instruction& branch : std::span(instructions).subspan(first)) {
+  for (const ir::Instruction& branch : requirements.traced()) {
     const Interval condition =
         branch.op == ir::Op::If ? requirements.demanded(branch.operands[0]) : Interval{};
     if (condition != must_hold && condition != must_fail) {
@@ -226,15 +229,10 @@ void take_required_branches(ir::Query& query) {
 }
 
 ConfinedSum reject_early(ir::Query& query) {
-  const ir::Program original = query.program;
-  const auto& instructions = original.body.instructions;
-  const ir::Analysis analysis(original);
-  const std::size_t first = after_endless_loops(query, analysis);
-  Requirements requirements(original, analysis);
-  requirements.trace_from(first);
-
-  query.program.body.instructions.resize(first);
-  for (std::size_t place = first; place < instructions.size(); ++place) {
+  const Requirements requirements(query);
+  query.program.body.instructions.resize(requirements.first());
+  const auto instructions = requirements.traced();
+  for (std::size_t place = 0; place < instructions.size(); ++place) {
     const ir::Instruction& instruction = instructions[place];
     query.program.body.instructions.push_back(instruction);
     const bool is_observed_next = place + 1 < instructions.size() &&
@@ -244,7 +242,7 @@ ConfinedSum reject_early(ir::Query& query) {
     ir::Builder builder(query.program, query.program.body, instruction.span);
     for (const Id result : instruction.results) observe_demand(builder, requirements, result);
   }
-  return longest_confined_sum(original, requirements);
+  return longest_confined_sum(requirements);
 }
 
 }  // namespace surely::sample::rare

@@ -10,12 +10,15 @@ constexpr std::uint64_t pilot_chunk = ~std::uint64_t{0};
 /// Counted nanoseconds. They are fixed, so that asking for more trials does not change what a trial is.
 constexpr double stage_work = 5e6, search_work = 1.5e8, batch_work = 2e7, chunk_work = 1e6;
 
-/// Straight code wants its columns in the first-level cache. A loop wants many lanes more than that, since
-/// its last few trials take many steps that are nearly empty.
+/// Straight code wants its columns in the first-level cache, unless that leaves so few lanes that starting
+/// each step costs more. A loop wants many lanes more, since its last few trials take many steps that are
+/// nearly empty.
 std::size_t lanes_for_cache(const Plan& plan) {
-  const std::size_t bytes = (plan.has_loops ? 512 : 56) << 10;
-  return std::clamp<std::size_t>(std::bit_floor(bytes / plan.bytes_per_lane), 1024,
-                                 plan.has_loops ? most_lanes : 8192);
+  const auto fitting = [&](std::size_t kilobytes, std::size_t most) {
+    return std::clamp<std::size_t>(std::bit_floor((kilobytes << 10) / plan.bytes_per_lane), 1024, most);
+  };
+  if (plan.has_loops) return fitting(512, most_lanes);
+  return fitting(56, 8192) >= 2048 ? fitting(56, 8192) : fitting(256, 8192);
 }
 
 class Pilot {
@@ -46,7 +49,9 @@ class Pilot {
   }
 
   std::size_t lanes_for_arenas() const {
-    return std::max<std::size_t>(std::bit_floor((setup_.lanes << 20) / arena_bytes_), 16);
+    // Trials part ways at each call, so a recursion gains more from many lanes than from the cache.
+    const std::size_t bytes = (plan_.procedures.empty() ? 1 : 4) << 20;
+    return std::max<std::size_t>(std::bit_floor(setup_.lanes * bytes / arena_bytes_), 16);
   }
 
   void try_batch() {

@@ -22,15 +22,6 @@ Random::Random(StreamKey key) {
   increment_ = seeder() | 1;
 }
 
-std::uint64_t Random::below(std::uint64_t bound) {
-  // Lemire's method.
-  while (true) {
-    const auto product = static_cast<__uint128_t>((*this)()) * bound;
-    const auto leftover = static_cast<std::uint64_t>(product);
-    if (leftover >= bound || leftover >= -bound % bound) return product >> 64;
-  }
-}
-
 bool Random::flip(double probability) {
   // Compares an endless random binary fraction with the probability, 32 digits at a time.
   while (probability > 0) {

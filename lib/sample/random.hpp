@@ -29,7 +29,14 @@ class Random {
     return word ^ (word >> 43);
   }
   /// Exactly uniform on 0 to `bound` - 1.
-  std::uint64_t below(std::uint64_t bound);
+  std::uint64_t below(std::uint64_t bound) {
+    // Lemire's method.
+    while (true) {
+      const auto product = static_cast<__uint128_t>((*this)()) * bound;
+      const auto leftover = static_cast<std::uint64_t>(product);
+      if (leftover >= bound || leftover >= -bound % bound) return product >> 64;
+    }
+  }
   /// True with exactly this probability, however small.
   bool flip(double probability);
   /// Strictly between 0 and 1.

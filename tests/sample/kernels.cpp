@@ -1,6 +1,8 @@
 #include "sample/kernels/kernels.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <pcg_random.hpp>
 #include <set>
 
@@ -62,6 +64,28 @@ TEST_CASE("16 random bits give each value below a bound equally often, once the 
       CHECK(std::count(counts.begin(), counts.end(), 65536 / bound) == bound);
     }
   }
+}
+
+TEST_CASE("the kernels along a list agree with the standard library, at every length") {
+  Random random;
+  std::size_t mismatches = 0;
+  for (const Kernels* kernels : supported_kernels()) {
+    for (std::size_t size = 1; size < 130; ++size) {
+      std::vector<Cell> room(size + block_cells), sorted(room.size());
+      for (Cell& cell : room) cell = (static_cast<Cell>(random.below(21)) - 10) * 50'000'001;
+      const std::span cells(room.data(), size);
+      const Cell item = room[random.below(room.size())];
+      mismatches += kernels->count_cells(cells, item) != std::ranges::count(cells, item);
+      mismatches += kernels->find_cell(cells, item) != std::ranges::find(cells, item) - cells.begin();
+      mismatches += kernels->sum_cells(cells) != std::accumulate(cells.begin(), cells.end(), std::int64_t{0});
+      mismatches += kernels->extreme_cell(cells, true) != std::ranges::min(cells);
+      mismatches += kernels->extreme_cell(cells, false) != std::ranges::max(cells);
+      kernels->sort_cells(sorted.data(), cells);
+      std::ranges::sort(cells);
+      mismatches += !std::equal(cells.begin(), cells.end(), sorted.begin());
+    }
+  }
+  CHECK(mismatches == 0);
 }
 
 TEST_CASE("the elementary functions agree with the C library's, out to the ends of the doubles") {

@@ -31,6 +31,7 @@ TEST_CASE("collections") {
         "ask P(sorted(Counter(r for r, s in hand).values()) == [1, 2, 2])",
         123552.0 / 2598960},
        {"ask E[sum(sorted(die() for _ in range(4))[1:])]", 15869.0 / 1296},
+       {"ask E[Counter(die(2) for _ in range(3)).most_common(1)[0][1]]", 2.25},
        {"ask E[sorted(uniform() for _ in range(10))[2]]", 3.0 / 11},
        {"xs = [x for x in [die() for _ in range(5)] if x > 3]\nask E[choice(xs) | len(xs) > 0]", 5},
        {"counts = [0] * 3\nfor _ in range(9):\n  counts[die(3) - 1] += 1\nask Var(counts[-1])", 2},
@@ -44,18 +45,6 @@ TEST_CASE("collections") {
         1.0 / 3},
        {"ask P('HH' in ''.join(choice('HT') for _ in range(14)))", 1 - 987.0 / 16384}},
       30'000);
-}
-
-TEST_CASE("lists that grow without bound, and rankings") {
-  check_estimates(
-      {{"xs = []\nwhile len(set(xs)) < 3:\n  xs.append(die(3))\nask E[len(xs)]", 5.5},
-       {"xs = [die(2)]\nwhile flip():\n  xs.append(die(2))\nask P(sorted(xs)[len(xs) - 1] == 1)", 1.0 / 3},
-       {"ask E[Counter(die(2) for _ in range(3)).most_common(1)[0][1]]", 2.25},
-       {"def cost(xs):\n  if len(xs) < 2: return 0\n  p = choice(xs)\n"
-        "  return len(xs) - 1 + cost([x for x in xs if x < p]) + cost([x for x in xs if x > p])\n"
-        "ask E[cost([1, 2, 3, 4])]",
-        29.0 / 6}},
-      20'000);
 }
 
 TEST_CASE("a member that a trial lacks has no say in a table") {

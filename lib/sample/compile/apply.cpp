@@ -75,6 +75,42 @@ std::optional<Form> power_rule(Builder& builder, Builtin builtin, const Forms& o
   return result;
 }
 
+/// Whether a change at a random place would cost less in an Array than it does to visit every member.
+bool has_outgrown_members(Builtin builtin, const Forms& operands) {
+  if (builtin < Builtin::SetItem || builtin > Builtin::Remove || builtin == Builtin::Append ||
+      builtin == Builtin::Extend)
+    return false;
+  const auto changed = as_collection(operands[0], operands[0].is_constant() ? most_moved : most_members);
+  if (!changed) return false;
+  const Members& members = *changed->members;
+  const auto unsure =
+      std::ranges::count_if(members, [](const Member& member) { return !member.present.always(true); });
+  if (changed->kind >= Kind::Dict) return unsure > 64;
+  if (changed->kind != Kind::List) return false;
+  return builtin == Builtin::Insert || (unsure > 16 && 2 * unsure > std::ssize(members)) ||
+         (std::ssize(members) > 24 && !operands[1].is_constant());
+}
+
+/// Operations that are done on an Array though their first operand is not one.
+std::optional<Form> moving_rule(Builder& builder, Builtin builtin, const Forms& operands, Hint hint) {
+  const bool takes_array = operands.size() > 1 && operands[1].is(Layout::Array);
+  if (takes_array && builtin == Builtin::Join) return join_array(builder, operands[0], operands[1]);
+  if (takes_array && builtin == Builtin::Gather) return gather_array(builder, operands[0], operands[1], hint);
+  if (takes_array && (builtin == Builtin::Add || builtin == Builtin::Extend)) {
+    auto shape = operands[0].element ? std::nullopt : unify_arrays(builder, operands[0], operands[1]);
+    if (!shape) return shape;
+    shape->column = conform_array(builder, operands[0], *shape);
+    return array_rule(builder, builtin, {*shape, operands[1]}, hint);
+  }
+  if (!has_outgrown_members(builtin, operands)) return std::nullopt;
+  auto moved = as_array(builder, operands[0]);
+  if (!moved) moved = as_entries(builder, operands[0]);
+  if (!moved) return moved;
+  Forms on_moved = operands;
+  on_moved[0] = *moved;
+  return (moved->is(Layout::Array) ? array_rule : entries_rule)(builder, builtin, on_moved, hint);
+}
+
 }  // namespace
 
 Form Builder::apply(Builtin builtin, const Forms& operands, Hint hint) {
@@ -84,6 +120,8 @@ Form Builder::apply(Builtin builtin, const Forms& operands, Hint hint) {
   if (is_free_table(operands) || is_byte_division(builtin, operands))
     result = table_rule(*this, builtin, operands, hint);
   if (!result && operands[0].is(Layout::Array)) result = array_rule(*this, builtin, operands, hint);
+  if (!result && operands[0].is(Layout::Entries)) result = entries_rule(*this, builtin, operands, hint);
+  if (!result) result = moving_rule(*this, builtin, operands, hint);
   if (!result) result = exact_rule(*this, builtin, operands, hint);
   if (!result) result = power_rule(*this, builtin, operands);
   if (!result && any_is(operands, Layout::Real)) result = real_rule(*this, builtin, operands, hint);

@@ -15,10 +15,19 @@ namespace {
 
 constexpr std::int64_t most_calls = 1 << 29;
 
-/// The shapes of a Fate's members, as a procedure hands them back.
-Forms fate_shapes(bool weighs) {
-  return {integer_shape(0, 1, Kind::Bool), integer_shape(0, 1, Kind::Bool),
-          weighs ? real_shape(Rounding::Continuous) : real(0), integer_shape(0, most_calls)};
+/// The shapes of a Fate's members after a call. Those that the function cannot change are constants.
+Forms effect_shapes(const Builder& builder, const ir::Instruction& recursion) {
+  bool weighs = false, observes = false;
+  ir::for_each_instruction(recursion.blocks[0], [&](const ir::Instruction& inner) {
+    const bool calls_other = inner.op == ir::Op::Call && inner.function != recursion.function;
+    weighs = weighs || inner.op == ir::Op::Weigh || calls_other;
+    observes = observes || inner.op == ir::Op::Observe;
+  });
+  const Form truths = integer_shape(0, 1, Kind::Bool);
+  const bool cuts = builder.may_cut_off();
+  return {weighs || observes || cuts ? truths : Value::boolean(true), cuts ? truths : Value::boolean(false),
+          weighs ? real_shape(Rounding::Continuous) : real(0),
+          cuts ? integer_shape(0, most_calls) : whole(0)};
 }
 
 /// A parameter's shape cannot wait for the body to be compiled, so it comes from the facts alone.
@@ -124,29 +133,28 @@ void Compiler::compile_recursion(const ir::Instruction& instruction) {
   }
   for (const ir::Id id : instruction.results)
     callee.results.push_back(signature_shape(builder_, analysis_[id], id));
-  ir::for_each_instruction(block, [&](const ir::Instruction& inner) {
-    callee.weighs = callee.weighs || inner.op == ir::Op::Weigh ||
-                    (inner.op == ir::Op::Call && inner.function != instruction.function);
-  });
+  callee.effects = effect_shapes(builder_, instruction);
+  procedure.may_cut_off = builder_.may_cut_off();
   const std::size_t first_nested = builder_.plan.procedures.size();
 
   Fragment fragment = builder_.collect([&] {
     procedure.first = builder_.plan.registers.size();
     Forms parameters;
     for (const Form& shape : callee.parameters) parameters.push_back(instantiate(builder_, shape));
-    parameters.push_back(builder_.fate.calls = instantiate(builder_, fate_shapes(callee.weighs).back()));
+    parameters.push_back(builder_.fate.calls = instantiate(builder_, callee.effects.back()));
     for (const Form& parameter : parameters) list_registers(parameter, procedure.parameters);
     define(block.parameters, parameters);
+    ++recursions_;
     const Forms yields = compile(block);
+    --recursions_;
     for (std::size_t i = 0; i < yields.size(); ++i) {
       builder_.subject = ir::index(instruction.results[i]);
       conform(builder_, yields[i], callee.results[i], procedure.yields);
     }
     const Fate fate = builder_.fate;
-    const Forms effects{fate.alive, fate.cut_off, fate.log_weight, fate.calls},
-        shapes = fate_shapes(callee.weighs);
+    const Forms effects{fate.alive, fate.cut_off, fate.log_weight, fate.calls};
     for (std::size_t i = 0; i < effects.size(); ++i)
-      conform(builder_, effects[i], shapes[i], procedure.yields);
+      conform(builder_, effects[i], callee.effects[i], procedure.yields);
     // Each result needs a column that nothing else holds.
     std::set<Register> taken;
     for (Register& yield : procedure.yields) {
@@ -172,7 +180,9 @@ void Compiler::compile_recursion(const ir::Instruction& instruction) {
 
 void Compiler::compile_call(const ir::Instruction& instruction) {
   const Callee& callee = callees_.at(instruction.function);
-  const Form may_call = negation(builder_, has_run_out(builder_, builder_.fate.calls));
+  const bool counts = builder_.may_cut_off();
+  const Form may_call =
+      counts ? negation(builder_, has_run_out(builder_, builder_.fate.calls)) : Value::boolean(true);
   const Forms arguments = forms(instruction.operands);
   const auto call = [&] {
     std::vector<Register> uses;
@@ -180,9 +190,10 @@ void Compiler::compile_call(const ir::Instruction& instruction) {
       builder_.subject = callee.parameter_subjects[i];
       conform(builder_, arguments[i], callee.parameters[i], uses);
     }
-    uses.push_back(column_of(
-        builder_, narrowed(builder_.apply(Builtin::Add, {builder_.fate.calls, whole(1)}), 0, most_calls),
-        Lane::I32));
+    if (counts) {
+      const Form calls = builder_.apply(Builtin::Add, {builder_.fate.calls, whole(1)});
+      uses.push_back(column_of(builder_, narrowed(calls, 0, most_calls), Lane::I32));
+    }
     uses.insert(uses.end(), callee.borrowed.begin(), callee.borrowed.end());
     Step step{Step::Role::Call, 0.05F,
               [procedure = callee.procedure.get()](Machine& machine, const Step& self) {
@@ -190,7 +201,7 @@ void Compiler::compile_call(const ir::Instruction& instruction) {
               }};
     for (const Register column : uses) step.uses.push_back({column});
     Forms results = callee.results;
-    for (const Form& shape : fate_shapes(callee.weighs)) results.push_back(shape);
+    results.insert(results.end(), callee.effects.begin(), callee.effects.end());
     for (Form& result : results) list_registers(result = instantiate(builder_, result), step.results);
     step.first_inner = callee.procedure->first;
     step.end_inner = callee.end;

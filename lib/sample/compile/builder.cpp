@@ -65,6 +65,15 @@ void Builder::emit(Step::Role role, float cost, const std::vector<Register>& use
 
 Register Builder::map(Operation operation, Lane in, Lane out, const std::vector<Register>& operands) {
   assert(default_kernels().map(operation, in) != nullptr);
+  if (operation == Operation::Add && in == Lane::F64 && !block_.steps.empty()) {
+    // The product's own step is dropped later, unless something else reads it.
+    const Step& last = block_.steps.back();
+    const auto product = last.run ? operands.end() : std::ranges::find(operands, last.results[0]);
+    if (last.operation == Operation::Multiply && product != operands.end()) {
+      return map(Operation::MultiplyAdd, in, out,
+                 {last.uses[0].column, last.uses[1].column, operands[product == operands.begin() ? 1 : 0]});
+    }
+  }
   const Register result = plan.registers.size();
   if (operands.size() <= 3) {
     std::array<Register, 4> key{static_cast<Register>(operation), no_register, no_register, no_register};

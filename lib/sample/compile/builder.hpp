@@ -39,7 +39,9 @@ struct Fragment {
 
 class Builder {
  public:
-  explicit Builder(const Caution& caution) : caution_(caution) {}
+  explicit Builder(const Caution& caution) : caution_(caution) {
+    plan.overwrites = caution.level(Surprise::sharing) == 0;
+  }
 
   Plan plan;
   Fate fate;
@@ -82,6 +84,8 @@ class Builder {
 
   /// Whether exact numbers may be held as doubles that are not exactly equal to them.
   bool may_round() const { return caution_.level(Surprise::rounding) == 0; }
+  /// Whether trials must be cut off. Until one is, loops and calls are spared the columns that tell.
+  bool may_cut_off() const { return caution_.level(Surprise::endless) > 0; }
   bool may_use_arrays() const { return caution_.level(Surprise::arrays) == 0; }
   /// A number for the value, the same throughout the plan.
   std::int64_t code_of(const Value& value) { return codes_.try_emplace(value, codes_.size()).first->second; }

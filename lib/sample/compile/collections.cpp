@@ -65,7 +65,7 @@ std::optional<Form> range_item(Builder& builder, const Forms& operands, Hint hin
 std::optional<Form> gather(Builder& builder, const Forms& operands, Hint hint) {
   if (!operands[1].is(Layout::Collection) && !(operands[0].members && operands[1].is_constant()))
     return std::nullopt;
-  const auto indices = as_collection(builder, operands[1]);
+  const auto indices = as_collection(operands[1]);
   if (!indices || !is_dense(*indices->members) || operands[0].is(Layout::Boxed)) return std::nullopt;
   Members members;
   for (const Member& index : *indices->members) {
@@ -86,7 +86,7 @@ Form collection(Kind kind, Members members) {
   return form;
 }
 
-std::optional<Form> as_collection(Builder&, const Form& form) {
+std::optional<Form> as_collection(const Form& form, std::size_t most) {
   if (form.is(Layout::Collection)) return form;
   if (!form.is(Layout::Coded) && !form.is_constant()) return std::nullopt;
   const Kind kind = form.is_constant() ? form.value.kind() : form.value.items()[0].kind();
@@ -94,12 +94,11 @@ std::optional<Form> as_collection(Builder&, const Form& form) {
   std::vector<Value> entries = possible_values(form, ~std::size_t{0});
   std::size_t longest = 0;
   for (Value& entry : entries) {
-    if (entry.kind() != kind || (kind == Kind::Str && entry.text().size() > 4 * most_members))
-      return std::nullopt;
+    if (entry.kind() != kind || (kind == Kind::Str && entry.text().size() > 4 * most)) return std::nullopt;
     if (kind == Kind::Str) entry = apply(Builtin::ToList, {entry});
     longest = std::max(longest, entry.items().size());
   }
-  if (longest > most_members) return std::nullopt;
+  if (longest > most) return std::nullopt;
   Members members;
   for (std::size_t i = 0; i < longest; ++i) {
     const Value& stand_in = *std::find_if(entries.begin(), entries.end(),
@@ -163,7 +162,7 @@ std::optional<Form> collection_rule(Builder& builder, Builtin builtin, const For
   const bool only_reads =
       builtin == Builtin::ToList || (builtin >= Builtin::Sorted && builtin <= Builtin::Variance);
   const auto first = operands[0].is(Layout::Bits) && only_reads ? spell_out_bits(builder, operands[0])
-                                                                : as_collection(builder, operands[0]);
+                                                                : as_collection(operands[0]);
   if (!first) return std::nullopt;
   const CollectionCall call{builder, builtin, operands, hint, first->kind, *first->members};
   if (builtin == Builtin::Item && is_dense(call.members) && operands[1].is_constant() &&

@@ -13,8 +13,8 @@ inline constexpr std::size_t most_members = 400;
 
 /// Leaves out the members that are never present.
 Form collection(Kind kind, Members members);
-/// Also takes apart a constant, or a Coded whose entries are all of one kind.
-std::optional<Form> as_collection(Builder& builder, const Form& form);
+/// Also takes apart a constant, or a Coded whose entries are all of one kind, with up to `most` members.
+std::optional<Form> as_collection(const Form& form, std::size_t most = most_members);
 bool is_dense(const Members& members);
 Form length_of(Builder& builder, const Members& members);
 
@@ -48,6 +48,9 @@ std::optional<Form> sorting_rule(const CollectionCall& call);
 std::optional<Form> keyed_rule(const CollectionCall& call);
 std::optional<Form> text_rule(const CollectionCall& call);
 
+bool is_hashable(const Form& form);
+/// `len(set(xs))` in one step, for a list or a tuple.
+std::optional<Form> count_distinct(Builder& builder, const Form& sequence);
 bool are_numbers(const Members& members);
 /// Whether these are constant ints, each above the last.
 bool are_rising_constants(const Members& members);

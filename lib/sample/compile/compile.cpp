@@ -1,6 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ir/uses.hpp"
+#include "sample/compile/arrays.hpp"
+#include "sample/compile/collections.hpp"
 #include "sample/compile/compiler.hpp"
 #include "sample/compile/integers.hpp"
 #include "sample/compile/outputs.hpp"
@@ -13,6 +16,15 @@ namespace {
 /// Dead trials are dropped once they have gone through this many instructions, if as many are still to come.
 constexpr std::size_t worth_dropping = 12;
 
+/// Whether the operation has a rule for a Collection, and none for this Array.
+bool needs_members(Builtin builtin, const Form& array) {
+  using enum Builtin;
+  constexpr std::array always{ToTuple, ToCounter, Unpack, SortedBy, Zip, Prod, Variance};
+  if (builtin == Equal || builtin == NotEqual) return array.kind == Kind::List;
+  if (builtin == Sorted || builtin == Min || builtin == Max) return array.element->is(Layout::Coded);
+  return std::ranges::find(always, builtin) != always.end();
+}
+
 }  // namespace
 
 Compiler::Compiler(const ir::Query& query, const Caution& caution, const Controls& controls)
@@ -20,6 +32,7 @@ Compiler::Compiler(const ir::Query& query, const Caution& caution, const Control
       program_(query.program),
       controls_(controls),
       analysis_(program_),
+      definitions_(ir::find_definitions(program_)),
       builder_(caution),
       forms_(program_.size()),
       is_read_(program_.size()) {
@@ -132,7 +145,33 @@ Form Compiler::compile_apply(const ir::Instruction& instruction) {
     if (*place >= -deck.count() && *place < deck.count())
       return deck.card(builder_, (*place + deck.count()) % deck.count());
   }
-  return builder_.apply(instruction.builtin, forms(instruction.operands), hint(instruction.results[0]));
+  if (const auto result = compile_pair(instruction)) return *result;
+  Forms operands = forms(instruction.operands);
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (!operands[i].is(Layout::Array) || !needs_members(instruction.builtin, operands[i])) continue;
+    operands[i] = spell_out_array(builder_, operands[i], analysis_[instruction.operands[i]].length)
+                      .value_or(operands[i]);
+  }
+  return builder_.apply(instruction.builtin, operands, hint(instruction.results[0]));
+}
+
+std::optional<Form> Compiler::compile_pair(const ir::Instruction& instruction) {
+  const ir::Instruction* maker =
+      instruction.operands.empty() ? nullptr : definitions_[ir::index(instruction.operands[0])];
+  if (maker == nullptr) return std::nullopt;
+  if (instruction.is(Builtin::Length) && maker->is(Builtin::ToSet))
+    return count_distinct(builder_, form(maker->operands[0]));
+  if (instruction.is(Builtin::Length) && maker->is(Builtin::MakeSet))
+    return count_distinct(builder_, builder_.apply(Builtin::MakeList, forms(maker->operands)));
+  const bool lists = instruction.is(Builtin::ToList) || instruction.is(Builtin::Gather);
+  if (!lists || !maker->is(Builtin::MakeRange) || !identical(form(maker->operands[2]), whole(1)))
+    return std::nullopt;
+  Forms operands = forms(instruction.operands);
+  if (!operands[0].is(Layout::Boxed) && !operands.back().is(Layout::Array)) return std::nullopt;
+  const auto list = range_array(builder_, form(maker->operands[0]), form(maker->operands[1]));
+  if (!list) return list;
+  operands[0] = *list;
+  return builder_.apply(instruction.builtin, operands, hint(instruction.results[0]));
 }
 
 void Compiler::compile_draw(const ir::Instruction& instruction) {

@@ -27,7 +27,8 @@ class Compiler {
     std::shared_ptr<Procedure> procedure;
     Forms parameters, results;
     std::vector<std::uint32_t> parameter_subjects;
-    bool weighs = false;
+    /// The shapes of a Fate's members, as it hands them back.
+    Forms effects;
     /// Known once its body is compiled: the end of its registers, and those that it reads from outside.
     Register end = 0;
     std::vector<Register> borrowed;
@@ -45,6 +46,8 @@ class Compiler {
   Forms compile(const ir::Block& block);
   void compile(const ir::Instruction& instruction);
   Form compile_apply(const ir::Instruction& instruction);
+  /// Does an operation together with the one that made its operand, where that saves making it.
+  std::optional<Form> compile_pair(const ir::Instruction& instruction);
   void compile_draw(const ir::Instruction& instruction);
   void compile_weigh(const ir::Instruction& instruction);
   void compile_if(const ir::Instruction& instruction);
@@ -68,6 +71,7 @@ class Compiler {
   const ir::Program& program_;
   const Controls& controls_;
   ir::Analysis analysis_;
+  std::vector<const ir::Instruction*> definitions_;
   Builder builder_;
   Forms forms_;
   std::vector<bool> is_read_;
@@ -76,6 +80,8 @@ class Compiler {
   std::unordered_map<const ir::Instruction*, Extent> extents_;
   std::map<ir::Id, Form> given_;
   std::map<std::uint32_t, Callee> callees_;
+  /// How many enclose the instruction in hand.
+  int recursions_ = 0;
   /// The shapes that each loop last carried, so that nested loops do not search afresh.
   std::unordered_map<const ir::Instruction*, Forms> loop_shapes_;
 };

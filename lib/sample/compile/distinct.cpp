@@ -11,26 +11,29 @@
 namespace surely::sample {
 namespace {
 
-bool is_hashable(const Form& form) {
-  if (form.element || form.kind == Kind::Str) return form.kind == Kind::Str;
-  if (form.members) {
-    return form.kind == Kind::Tuple &&
-           std::all_of(form.members->begin(), form.members->end(),
-                       [](const Member& member) { return is_hashable(member.item); });
-  }
-  const ir::Facts facts = ir::facts_of(form.value);
-  return !(facts.kinds | ir::nested_kinds(facts)).meets(ir::mutable_kinds);
+/// In lanes that the kernels over many columns take, and that can count the members.
+std::optional<Codes> hashable_codes(Builder& builder, const Members& members) {
+  Forms items;
+  for (const Member& member : members) items.push_back(member.item);
+  if (items.empty() || items.size() > most_members || !std::ranges::all_of(items, is_hashable))
+    return std::nullopt;
+  const auto codes = common_codes(builder, items, std::ssize(items));
+  return codes && codes->shape.lane <= Lane::I32 ? codes : std::nullopt;
+}
+
+/// A mask costs about as much a word as ten comparisons, and a member is compared with half of the others.
+bool suits_mask(const Members& members) {
+  return is_dense(members) && std::ranges::all_of(members, [&](const Member& member) {
+           const auto words = words_needed(member.item);
+           return words && *words * 20 < members.size();
+         });
 }
 
 /// The first of each value, mapped to how often it occurs.
 std::optional<Members> first_occurrences(Builder& builder, const Members& members, bool counts) {
-  Forms items;
-  for (const Member& member : members) items.push_back(member.item);
-  if (items.empty() || items.size() > most_members || !std::all_of(items.begin(), items.end(), is_hashable))
-    return std::nullopt;
-  const auto size = static_cast<std::int64_t>(items.size());
-  auto codes = common_codes(builder, items, size);
-  if (!codes || codes->shape.lane > Lane::I32) return std::nullopt;
+  auto codes = hashable_codes(builder, members);
+  if (!codes) return std::nullopt;
+  const std::int64_t size = std::ssize(members);
   const Lane lane = codes->shape.lane;
   std::vector<Register>& columns = codes->columns;
   for (std::size_t i = 0; i < members.size(); ++i) {
@@ -51,7 +54,7 @@ std::optional<Members> first_occurrences(Builder& builder, const Members& member
   for (std::int64_t i = 0; i < size; ++i) {
     const Form is_new =
         as_condition(builder, builder.apply(Builtin::Equal, {count_equal(i, 0, i), whole(0)}));
-    firsts.push_back({items[i], both(builder, members[i].present, is_new)});
+    firsts.push_back({members[i].item, both(builder, members[i].present, is_new)});
     if (counts) firsts.back().mapped = narrowed(count_equal(i, i, size), 1, size);
   }
   return firsts;
@@ -59,13 +62,7 @@ std::optional<Members> first_occurrences(Builder& builder, const Members& member
 
 std::optional<Form> to_set(const CollectionCall& call) {
   if (call.kind == Kind::Set) return collection(Kind::Set, call.members);
-  // A mask costs about as much a word as ten comparisons, and a member is compared with half of the others.
-  const bool suits_mask = is_dense(call.members) &&
-                          std::all_of(call.members.begin(), call.members.end(), [&](const Member& member) {
-                            const auto words = words_needed(member.item);
-                            return words && *words * 20 < call.members.size();
-                          });
-  if (suits_mask)
+  if (suits_mask(call.members))
     return bit_set_rule(call.builder, Builtin::Union, {Value::set({}), collection(Kind::List, call.members)},
                         cannot_fail);
   const auto firsts = first_occurrences(call.builder, call.members, false);
@@ -144,8 +141,7 @@ std::optional<Form> put(const CollectionCall& call) {
         });
       });
   const Member entry{key, is_always_known ? Value::boolean(false) : negation(call.builder, is_known), mapped};
-  const auto key_count =
-      as_collection(call.builder, call.operands[0])->is_packed ? count_keys(members, key) : std::nullopt;
+  const auto key_count = as_collection(call.operands[0])->is_packed ? count_keys(members, key) : std::nullopt;
   if (key_count) return pack_entry(call.builder, call.kind, std::move(members), entry, *key_count);
   members.push_back(entry);
   return collection(call.kind, std::move(members));
@@ -193,6 +189,29 @@ std::optional<Form> listed(const CollectionCall& call) {
 }
 
 }  // namespace
+
+bool is_hashable(const Form& form) {
+  if (form.element || form.kind == Kind::Str) return form.kind == Kind::Str;
+  if (form.members) {
+    return form.kind == Kind::Tuple &&
+           std::all_of(form.members->begin(), form.members->end(),
+                       [](const Member& member) { return is_hashable(member.item); });
+  }
+  const ir::Facts facts = ir::facts_of(form.value);
+  return !(facts.kinds | ir::nested_kinds(facts)).meets(ir::mutable_kinds);
+}
+
+std::optional<Form> count_distinct(Builder& builder, const Form& sequence) {
+  if (!sequence.is(Layout::Collection) || sequence.kind > Kind::List || !is_dense(*sequence.members) ||
+      suits_mask(*sequence.members))
+    return std::nullopt;
+  const auto codes = hashable_codes(builder, *sequence.members);
+  if (!codes) return std::nullopt;
+  Form count = integer_shape(1, std::ssize(codes->columns));
+  count.lane = codes->shape.lane;
+  count.column = builder.map(Operation::CountDistinct, count.lane, count.lane, codes->columns);
+  return count;
+}
 
 std::optional<Form> keyed_rule(const CollectionCall& call) {
   const bool is_set = call.kind == Kind::Set, is_mapping = call.kind > Kind::Set;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "sample/compile/arrays.hpp"
 #include "sample/compile/by_lane.hpp"
 #include "sample/compile/integers.hpp"
 #include "sample/compile/reals.hpp"
@@ -205,9 +206,12 @@ std::optional<Form> draw_by_totals(Builder& builder, const Form& weights, Hint h
   Forms totals;
   Form is_bad = Value::boolean(false);
   for (const Member& member : *weights.members) {
-    if (!member.present.always(true) || !rounding_of(member.item)) return std::nullopt;
-    totals.push_back(totals.empty() ? member.item : reals.add(totals.back(), member.item));
-    is_bad = either(builder, is_bad, reals.map(Operation::Less, {member.item, real(0)}));
+    if (!rounding_of(member.item)) return std::nullopt;
+    const Form weight = member.present.always(true)
+                            ? member.item
+                            : reals.map(Operation::Select, {member.present, member.item, real(0)});
+    totals.push_back(totals.empty() ? weight : reals.add(totals.back(), weight));
+    is_bad = either(builder, is_bad, reals.map(Operation::Less, {weight, real(0)}));
   }
   if (hint.may_fail) {
     builder.check(either(builder, is_bad,
@@ -217,8 +221,10 @@ std::optional<Form> draw_by_totals(Builder& builder, const Form& weights, Hint h
   }
   const Form point = reals.multiply(reals.uniform(), totals.back());
   Form index = whole(0);
-  for (const Form& total : std::span(totals).first(totals.size() - 1)) {
-    index = builder.apply(Builtin::Add, {index, reals.map(Operation::Less, {total, point})});
+  for (std::size_t i = 0; i + 1 < totals.size(); ++i) {
+    const Form is_passed =
+        both(builder, (*weights.members)[i].present, reals.map(Operation::Less, {totals[i], point}));
+    index = builder.apply(Builtin::Add, {index, is_passed});
   }
   return index;
 }
@@ -292,7 +298,8 @@ Form draw(Builder& builder, Distribution distribution, const Forms& arguments, H
     result = draw_from_table(builder, distribution, arguments, hint);
   }
   if (!result && distribution == Distribution::Categorical)
-    result = draw_by_totals(builder, arguments[0], hint);
+    result = (arguments[0].is(Layout::Array) ? draw_by_array : draw_by_totals)(builder, arguments[0], hint);
+  if (distribution == Distribution::Permutation) result = draw_permutation(builder, arguments, hint);
   if (!result && check_numbers(builder, distribution, arguments, hint))
     result = draw_by_kernels(builder, distribution, arguments, hint);
   if (result) return narrowed(*result, hint.facts);

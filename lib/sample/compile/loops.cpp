@@ -30,11 +30,13 @@ struct Stretcher {
           (*this)(*shape.element, *old.element, facts == nullptr ? nullptr : facts->element.get()));
       return shape.element->layout == old.element->layout ? unify(builder, shape, shape) : boxed_shape();
     }
+    if (shape.is(Layout::Entries) && old.is(Layout::Entries)) return stretch_entries(shape, old, facts);
     if (!shape.is(Layout::Collection) || !old.is(Layout::Collection)) return shape;
     // A packed dict stops growing when it has a place for each key.
     if (shape.members->size() > old.members->size() && round > 2 &&
         !(shape.is_packed && shape.kind > Kind::Set)) {
-      return unify_arrays(builder, shape, shape).value_or(boxed_shape());
+      return (shape.kind > Kind::Set ? unify_entries : unify_arrays)(builder, shape, shape)
+          .value_or(boxed_shape());
     }
     Members members = *shape.members;
     for (std::size_t i = 0; i < old.members->size(); ++i) {
@@ -47,6 +49,15 @@ struct Stretcher {
     }
     shape.members = std::make_shared<const Members>(std::move(members));
     return shape;
+  }
+
+  Form stretch_entries(const Form& shape, const Form& old, const ir::Facts* facts) const {
+    const Member &lists = shape.members->front(), &before = old.members->front();
+    ir::Facts of_values;
+    if (facts != nullptr) of_values.element = facts->mapped;
+    const Form keys = (*this)(lists.item, before.item, facts),
+               values = (*this)(lists.mapped, before.mapped, &of_values);
+    return keys.element && values.element ? entries(shape.kind, keys, values) : boxed_shape();
   }
 
   Form stretch_exact(const Form& shape, const Form& old, const ir::Facts* facts) const {
@@ -225,8 +236,9 @@ class Compiler::LoopCompiler {
         results.back().rounding = next_[i].rounding;
     }
     for (const Register column : uses) step_.uses.push_back({column});
-    const Form is_cut_off = bool_form(builder_.add_register(Lane::I8));
-    step_.results.push_back(is_cut_off.column);
+    const Form is_cut_off =
+        builder_.may_cut_off() ? bool_form(builder_.add_register(Lane::I8)) : Value::boolean(false);
+    step_.results.push_back(is_cut_off.is_constant() ? no_register : is_cut_off.column);
     step_.body = std::move(body_.steps);
     step_.first_inner = body_.first;
     const auto most = exact_shape(count_);
@@ -313,7 +325,8 @@ void Compiler::compile_loop(const ir::Instruction& instruction) {
       count = narrowed(as_exact(builder_, count).value(), nullptr);
     }
   }
-  if (instruction.op == ir::Op::Loop && is_worth_unrolling(instruction, count, start))
+  // In a recursion most calls are small ones, which should not pay for the longest.
+  if (instruction.op == ir::Op::Loop && recursions_ == 0 && is_worth_unrolling(instruction, count, start))
     return unroll_loop(instruction, count, start);
   const Form enters = exact_shape(count)
                           ? as_condition(builder_, builder_.apply(Builtin::Less, {whole(0), count}))

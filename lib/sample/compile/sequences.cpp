@@ -171,7 +171,7 @@ class SequenceCall : CollectionCall {
   }
 
   Maybe equality() const {
-    const Maybe other = as_collection(builder, operands[1]);
+    const Maybe other = as_collection(operands[1]);
     if (!other || other->kind != kind) return std::nullopt;
     const Members &a = members, &b = *other->members;
     const auto shared = static_cast<std::int64_t>(std::min(a.size(), b.size()));
@@ -200,7 +200,7 @@ class SequenceCall : CollectionCall {
     std::vector<Members> lists;
     std::size_t shortest = members.size();
     for (const Form& operand : operands) {
-      const Maybe list = as_collection(builder, operand);
+      const Maybe list = as_collection(operand);
       if (!list || list->kind > Kind::List || (!is_dense(*list->members) && list->members->size() > 32))
         return std::nullopt;
       lists.push_back(*list->members);
@@ -221,7 +221,7 @@ class SequenceCall : CollectionCall {
   }
 
   Maybe joined(const Form& tail, bool needs_same_kind) const {
-    const Maybe other = as_collection(builder, tail);
+    const Maybe other = as_collection(tail);
     if (!other || other->kind > Kind::List || (needs_same_kind && other->kind != kind)) return std::nullopt;
     if (members.size() + other->members->size() > most_members) return std::nullopt;
     Members all = members;

@@ -79,7 +79,7 @@ Form zip_members(const Form& a, const Form& b, const Combine& combine) {
 }
 
 void conform_members(Builder& builder, const Form& form, const Form& shape, std::vector<Register>& columns) {
-  const Members members = *as_collection(builder, form).value().members;
+  const Members members = *as_collection(form).value().members;
   for (std::size_t i = 0; i < shape.members->size(); ++i) {
     const Member& wanted = (*shape.members)[i];
     if (i < members.size()) {
@@ -130,13 +130,15 @@ bool is_scalar_column(const Form& shape) {
 Form unify(Builder& builder, const Form& a, const Form& b) {
   if (a.is_constant() && identical(a, b)) return a;
   if (a.element || b.element) return unify_arrays(builder, a, b).value_or(boxed_shape());
+  if (a.is(Layout::Entries) || b.is(Layout::Entries))
+    return unify_entries(builder, a, b).value_or(boxed_shape());
   std::optional<Form> shape = unify_exact(a, b);
   if (!shape && (is_real(a) || is_real(b))) shape = unify_real(builder, a, b);
   if (!shape) shape = unify_bit_sets(a, b);
   if (!shape) shape = unify_coded(a, b);
   if (!shape) shape = unify_real(builder, a, b);
   if (shape) return *shape;
-  const auto x = as_collection(builder, a), y = x ? as_collection(builder, b) : x;
+  const auto x = as_collection(a), y = x ? as_collection(b) : x;
   if (!x || !y || x->kind != y->kind) return boxed_shape();
   // A letter cannot be taken apart.
   if (x->kind == Kind::Str && !a.members && !b.members && x->members->size() <= 1 && y->members->size() <= 1)
@@ -172,6 +174,11 @@ Form instantiate(Builder& builder, const Form& shape) {
 void conform(Builder& builder, const Form& form, const Form& shape, std::vector<Register>& columns) {
   if (shape.is_constant()) return;
   if (shape.is(Layout::Collection)) return conform_members(builder, form, shape, columns);
+  if (shape.is(Layout::Entries)) {
+    const Member lists = keys_and_values(form).value();
+    columns.push_back(conform_array(builder, lists.item, shape.members->front().item));
+    return columns.push_back(conform_array(builder, lists.mapped, shape.members->front().mapped));
+  }
   if (!shape.is(Layout::Bits)) return columns.push_back(conform_scalar(builder, form, shape));
   conform_bit_set(builder, form, shape, columns);
 }
@@ -180,17 +187,30 @@ Form select(Builder& builder, const Form& condition, const Form& a, const Form& 
   if (condition.is_constant()) return truth(condition.value) ? a : b;
   if (a.is_constant() && b.is_constant()) return coded(condition, {b.value, a.value});
   if (identical(a, b) && same_shape(a, b)) return a;
+  if (a.is(Layout::Entries) || b.is(Layout::Entries)) {
+    const auto shape = unify_entries(builder, a, b);
+    if (!shape) return select_boxed(builder, condition, a, b, side);
+    std::vector<Register> first, second;
+    conform(builder, a, *shape, first);
+    conform(builder, b, *shape, second);
+    const auto chosen = [&](Form array, std::size_t i) {
+      array.column = builder.map(Operation::Select, Lane::I64, Lane::I64,
+                                 {column_of(builder, condition, Lane::I8), first[i], second[i]});
+      return array;
+    };
+    return entries(shape->kind, chosen(shape->members->front().item, 0),
+                   chosen(shape->members->front().mapped, 1));
+  }
   if ((a.members || b.members) && !a.element && !b.element) {
     if (const auto bits = unify_bit_sets(a, b)) return select_bit_sets(builder, condition, a, b, *bits);
-    const auto x = as_collection(builder, a), y = x ? as_collection(builder, b) : x;
+    const auto x = as_collection(a), y = x ? as_collection(b) : x;
     if (!x || !y || x->kind != y->kind) return select_boxed(builder, condition, a, b, side);
     return zip_members(*x, *y,
                        [&](const Form& p, const Form& q) { return select(builder, condition, p, q, side); });
   }
   Form shape = unify(builder, a, b);
   if (shape.is(Layout::Collection)) {
-    return select(builder, condition, as_collection(builder, a).value(), as_collection(builder, b).value(),
-                  side);
+    return select(builder, condition, as_collection(a).value(), as_collection(b).value(), side);
   }
   if (!is_scalar_column(shape)) return select_boxed(builder, condition, a, b, side);
   const Register first = conform_scalar(builder, a, shape), second = conform_scalar(builder, b, shape);

@@ -81,7 +81,7 @@ std::optional<Form> ranked(const CollectionCall& call, const Members& members, b
 }
 
 std::optional<Form> sorted_by(const CollectionCall& call) {
-  const auto keys = as_collection(call.builder, call.operands[1]);
+  const auto keys = as_collection(call.operands[1]);
   if (call.kind > Kind::List || !keys || keys->members->size() != call.members.size() ||
       !call.operands[2].is_constant())
     return std::nullopt;

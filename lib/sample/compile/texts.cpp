@@ -20,7 +20,7 @@ Forms occurrences(const CollectionCall& call, const Members& pattern) {
 }
 
 std::optional<Form> search_letters(const CollectionCall& call) {
-  const auto pattern = as_collection(call.builder, call.operands[1]);
+  const auto pattern = as_collection(call.operands[1]);
   if (!pattern || pattern->kind != Kind::Str || pattern->members->empty() || !is_dense(*pattern->members))
     return std::nullopt;
   const std::size_t size = pattern->members->size();
@@ -46,12 +46,12 @@ std::optional<Form> search_letters(const CollectionCall& call) {
 }
 
 std::optional<Form> join_letters(const CollectionCall& call) {
-  const auto parts = as_collection(call.builder, call.operands[1]);
+  const auto parts = as_collection(call.operands[1]);
   if (!parts || parts->kind > Kind::List || (!call.members.empty() && !is_dense(*parts->members)))
     return std::nullopt;
   Members letters;
   for (const Member& part : *parts->members) {
-    const auto text = as_collection(call.builder, part.item);
+    const auto text = as_collection(part.item);
     if (!text || text->kind != Kind::Str || letters.size() > most_members) return std::nullopt;
     if (&part != parts->members->data())
       letters.insert(letters.end(), call.members.begin(), call.members.end());

@@ -4,7 +4,7 @@ template <class Out, class... In, class Compute, std::size_t... operand>
 HWY_INLINE void map_blocks(void* out, std::span<const Input> in, std::size_t lanes, Compute compute,
                            std::index_sequence<operand...>) {
   const std::array<Input, sizeof...(In)> inputs{Input{in[operand].data, in[operand].stride}...};
-  const auto block = [&](Out* HWY_RESTRICT result, const In* HWY_RESTRICT... operands) HWY_ATTR {
+  const auto block = [&](Out* result, const In*... operands) HWY_ATTR {
     SURELY_VECTORISE
     for (std::size_t i = 0; i < block_lanes; ++i) result[i] = static_cast<Out>(compute(operands[i]...));
   };

@@ -53,6 +53,32 @@ void count_equal(void* out, std::span<const Input> in, std::size_t lanes) {
       [](V count, V x, V other, std::size_t) HWY_ATTR { return increment_where(count, hn::Eq(x, other)); });
 }
 
+/// A column is new where the least of its differences from those before it is not 0. Several go together, so
+/// that each earlier one is loaded once for them all. `T` is unsigned.
+template <class T>
+void count_distinct(void* out, std::span<const Input> in, std::size_t lanes) {
+  const hn::ScalableTag<T> tag;
+  constexpr std::size_t group = 6;
+  for (std::size_t lane = 0; lane < lanes; lane += hn::Lanes(tag)) {
+    auto count = hn::Zero(tag);
+    for (std::size_t first = 0; first < in.size(); first += group) {
+      hn::Vec<decltype(tag)> keys[group], is_new[group];
+      for (std::size_t i = 0; i < group; ++i) {
+        // Past the last column come repeats of it, which add nothing.
+        keys[i] = hn::Load(tag, in[std::min(first + i, in.size() - 1)].from<T>(lane));
+        is_new[i] = hn::Set(tag, 1);
+        for (std::size_t j = 0; j < i; ++j) is_new[i] = hn::Min(is_new[i], hn::Xor(keys[i], keys[j]));
+      }
+      for (const Input& earlier : in.first(first)) {
+        const auto other = hn::Load(tag, earlier.from<T>(lane));
+        for (std::size_t i = 0; i < group; ++i) is_new[i] = hn::Min(is_new[i], hn::Xor(keys[i], other));
+      }
+      for (const auto one : is_new) count = hn::Add(count, one);
+    }
+    hn::Store(count, tag, static_cast<T*>(out) + lane);
+  }
+}
+
 template <class T, class V = hn::Vec<hn::ScalableTag<T>>>
 void pick(void* out, std::span<const Input> in, std::size_t lanes) {
   fold_columns<T, false>(
@@ -128,6 +154,8 @@ void define_collections(Kernels& kernels, Lane lane) {
   const auto at = static_cast<std::size_t>(lane);
   kernels.maps[static_cast<std::size_t>(Operation::Deal)][at] = deal<T>;
   kernels.maps[static_cast<std::size_t>(Operation::CountEqual)][at] = count_equal<T>;
+  kernels.maps[static_cast<std::size_t>(Operation::CountDistinct)][at] =
+      count_distinct<std::make_unsigned_t<T>>;
   kernels.maps[static_cast<std::size_t>(Operation::Pick)][at] = pick<T>;
   using Index = std::make_unsigned_t<T>;
   kernels.lookups[at] = {lookup<Index, std::uint8_t>, lookup<Index, std::uint16_t>,

@@ -48,6 +48,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #include "sample/kernels/arithmetic-inl.hpp"
 #include "sample/kernels/collections-inl.hpp"
+// These use what those above define.
+#include "sample/kernels/cells-inl.hpp"
 #include "sample/kernels/random-inl.hpp"
 #include "sample/kernels/selection-inl.hpp"
 #include "sample/kernels/sums-inl.hpp"
@@ -58,6 +60,7 @@ Kernels make_kernels(const char* name) {
   define_collections<std::int8_t>(kernels, Lane::I8);
   define_collections<std::int16_t>(kernels, Lane::I16);
   define_collections<std::int32_t>(kernels, Lane::I32);
+  define_cells(kernels);
   define_random(kernels);
   define_selection(kernels);
   kernels.power_sums = power_sums;

@@ -25,6 +25,10 @@ inline constexpr std::size_t padded(std::size_t lanes) {
 /// The place of a trial in its column.
 using Position = std::uint16_t;
 
+/// An element of a list that is held trial by trial, unless it is a double.
+using Cell = std::int32_t;
+inline constexpr std::size_t block_cells = 16;
+
 /// A column, with stride 1; or 512 bytes of a constant, with stride 0.
 struct Input {
   const void* data;
@@ -63,10 +67,11 @@ enum class Operation : std::uint8_t {
   ShiftRight,  ///< by a constant, keeping the sign
   Bit,         ///< 1 << a, or 0 if that is outside the lane
   CountBits,
-  Outside,     ///< (x, low, high): a bool
-  Deal,        ///< (digits...): the card that the last digit of a Lehmer code stands for
-  CountEqual,  ///< (x, others...)
-  Pick,        ///< (i, choices...): choices[i], or 0
+  Outside,        ///< (x, low, high): a bool
+  Deal,           ///< (digits...): the card that the last digit of a Lehmer code stands for
+  CountEqual,     ///< (x, others...)
+  CountDistinct,  ///< (columns...)
+  Pick,           ///< (i, choices...): choices[i], or 0
   // On doubles.
   Divide,
   MultiplyAdd,  ///< a * b + c, rounded twice
@@ -83,6 +88,9 @@ enum class Operation : std::uint8_t {
   Cancels,      ///< (a, sum): whether the sum is so far below a large term that its digits are lost
 };
 inline constexpr std::size_t operation_count = static_cast<std::size_t>(Operation::Cancels) + 1;
+
+/// Whether the result may be written over an operand of the same lane.
+inline constexpr bool works_in_place(Operation operation) { return operation < Operation::Sin; }
 
 /// The states of the PCG generators whose outputs are interleaved.
 struct Generators {
@@ -147,9 +155,18 @@ struct Kernels {
   std::size_t (*pack)(std::uint64_t* bits, const std::int8_t* bools, std::size_t lanes);
   /// Lists the bits that are `wanted`. May write a block past the end of the list.
   void (*positions)(Position* out, const std::uint64_t* bits, std::size_t lanes, bool wanted);
-  /// By lane, up to I64. The first packs the selected lanes together; the second undoes that, with zeros.
-  std::array<Move, 4> compress, expand;
+  /// By lane, up to I64. The first packs the selected lanes together. The others undo that: one puts zeros
+  /// in the other lanes, and one leaves them as they are.
+  std::array<Move, 4> compress, expand, merge;
   bool needs_positions;
+
+  /// On the cells of one list, which they read in whole blocks. A search for what is absent gives the size.
+  Cell (*count_cells)(std::span<const Cell> cells, Cell item);
+  Cell (*find_cell)(std::span<const Cell> cells, Cell item);
+  std::int64_t (*sum_cells)(std::span<const Cell> cells);
+  Cell (*extreme_cell)(std::span<const Cell> cells, bool is_least);
+  /// Writes whole blocks too.
+  void (*sort_cells)(Cell* out, std::span<const Cell> cells);
 
   /// Adds up the powers of x - centre[0] and, unless it is null, y - centre[1], times the weights, if any.
   void (*power_sums)(PowerSums& sums, const double* x, const double* y, const double* weights,

@@ -50,19 +50,34 @@ void uniforms(Generators& generators, double* out, double low, double length, st
   });
 }
 
-/// Appends the lanes of a mask that are not padding.
-template <class Tag>
-HWY_INLINE Position* list_lanes(Position* list, Tag tag, hn::Mask<Tag> mask, std::size_t first,
-                                std::size_t lanes) {
-  if (HWY_LIKELY(hn::AllFalse(tag, mask))) return list;
-  std::uint64_t bits = 0;
-  hn::StoreMaskBits(tag, mask, reinterpret_cast<std::uint8_t*>(&bits));
-  for (; bits != 0; bits &= bits - 1) {
-    *list = first + std::countr_zero(bits);
-    list += *list < lanes ? 1 : 0;
+/// Lists the few lanes that masks pick out. It notes the masks first, with no branch to mispredict.
+class LaneList {
+ public:
+  template <class Tag>
+  HWY_INLINE void note(Tag tag, hn::Mask<Tag> mask, std::size_t first) {
+    std::uint64_t bits = 0;
+    hn::StoreMaskBits(tag, mask, reinterpret_cast<std::uint8_t*>(&bits));
+    notes_[count_] = std::uint64_t{first} << 32 | bits;
+    count_ += bits != 0 ? 1 : 0;
   }
-  return list;
-}
+
+  /// Leaves out the padding. Returns how many there are.
+  HWY_INLINE std::size_t write(Position* list, std::size_t lanes) const {
+    std::size_t size = 0;
+    for (const std::uint64_t note : std::span(notes_, count_)) {
+      for (auto bits = static_cast<std::uint32_t>(note); bits != 0; bits &= bits - 1) {
+        list[size] = (note >> 32) + std::countr_zero(bits);
+        size += list[size] < lanes ? 1 : 0;
+      }
+    }
+    return size;
+  }
+
+ private:
+  std::uint32_t count_ = 0;
+  /// The first lane of a vector, above its mask.
+  std::uint64_t notes_[most_lanes / hn::MaxLanes(hn::ScalableTag<std::uint32_t>()) + 1];
+};
 
 template <class T>
 std::size_t bounded_by_16_bits(void* out, const void* bits, Input bound, Input threshold, std::int32_t low,
@@ -71,23 +86,22 @@ std::size_t bounded_by_16_bits(void* out, const void* bits, Input bound, Input t
   const hn::ScalableTag<std::int16_t> signed_tag;
   const hn::Rebind<T, decltype(tag)> out_tag;
   const auto offset = hn::Set(signed_tag, static_cast<std::int16_t>(low));
-  Position* end = doubtful;
+  LaneList list;
   for (std::size_t i = 0; i < lanes; i += hn::Lanes(tag)) {
     const auto random = hn::Load(tag, static_cast<const std::uint16_t*>(bits) + i);
     const auto size = hn::Load(tag, bound.from<std::uint16_t>(i));
     const auto drawn = hn::Add(hn::BitCast(signed_tag, hn::MulHigh(random, size)), offset);
     if constexpr (sizeof(T) == 1) hn::Store(hn::DemoteTo(out_tag, drawn), out_tag, static_cast<T*>(out) + i);
     if constexpr (sizeof(T) == 2) hn::Store(drawn, out_tag, static_cast<T*>(out) + i);
-    end = list_lanes(end, tag, hn::Lt(hn::Mul(random, size), hn::Load(tag, threshold.from<std::uint16_t>(i))),
-                     i, lanes);
+    list.note(tag, hn::Lt(hn::Mul(random, size), hn::Load(tag, threshold.from<std::uint16_t>(i))), i);
   }
-  return end - doubtful;
+  return list.write(doubtful, lanes);
 }
 
 std::size_t bounded_by_32_bits(void* out, const void* bits, Input bound, Input threshold, std::int32_t low,
                                std::size_t lanes, Position* doubtful) {
   const hn::ScalableTag<std::uint32_t> tag;
-  Position* end = doubtful;
+  LaneList list;
   for (std::size_t lane = 0; lane < lanes; lane += block_lanes) {
     const auto* HWY_RESTRICT random = static_cast<const std::uint32_t*>(bits) + lane;
     const auto* HWY_RESTRICT size = bound.from<std::uint32_t>(lane);
@@ -97,25 +111,24 @@ std::size_t bounded_by_32_bits(void* out, const void* bits, Input bound, Input t
       result[i] = ((std::uint64_t{random[i]} * size[i]) >> 32) + low;
     for (std::size_t i = 0; i < block_lanes; i += hn::Lanes(tag)) {
       const auto leftover = hn::Mul(hn::Load(tag, random + i), hn::Load(tag, size + i));
-      end = list_lanes(end, tag, hn::Lt(leftover, hn::Load(tag, threshold.from<std::uint32_t>(lane) + i)),
-                       lane + i, lanes);
+      list.note(tag, hn::Lt(leftover, hn::Load(tag, threshold.from<std::uint32_t>(lane) + i)), lane + i);
     }
   }
-  return end - doubtful;
+  return list.write(doubtful, lanes);
 }
 
 std::size_t flips(std::int8_t* out, const std::int16_t* bits, Input threshold, std::size_t lanes,
                   Position* ties) {
   const hn::ScalableTag<std::int16_t> tag;
   const hn::Rebind<std::int8_t, decltype(tag)> out_tag;
-  Position* end = ties;
+  LaneList list;
   for (std::size_t i = 0; i < lanes; i += hn::Lanes(tag)) {
     const auto random = hn::Load(tag, bits + i), limit = hn::Load(tag, threshold.from<std::int16_t>(i));
     hn::Store(hn::DemoteTo(out_tag, hn::IfThenElseZero(hn::Lt(random, limit), hn::Set(tag, 1))), out_tag,
               out + i);
-    end = list_lanes(end, tag, hn::Eq(random, limit), i, lanes);
+    list.note(tag, hn::Eq(random, limit), i);
   }
-  return end - ties;
+  return list.write(ties, lanes);
 }
 
 void define_random(Kernels& kernels) {

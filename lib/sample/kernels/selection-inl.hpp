@@ -24,6 +24,8 @@ HWY_INLINE std::uint64_t wanted_bits(const std::uint64_t* bits, std::size_t lane
   return lanes - lane < block_lanes ? word & ((std::uint64_t{1} << (lanes - lane)) - 1) : word;
 }
 
+enum class Motion : std::uint8_t { Compress, Expand, Merge };
+
 #if HWY_TARGET <= HWY_AVX3_DL
 // Highway has no Expand before 1.0.4, so these use the instructions directly.
 
@@ -41,27 +43,33 @@ void positions(Position* out, const std::uint64_t* bits, std::size_t lanes, bool
   }
 }
 
+/// The lanes that nothing moves to are those of `rest`.
 template <class T, bool expands>
-HWY_INLINE __m512i move_vector(std::uint64_t mask, __m512i x) {
-  // Merging into `x`, and not into zero, spares Zen 4 and 5 a false dependence.
+HWY_INLINE __m512i move_vector(__m512i rest, std::uint64_t mask, __m512i x) {
   if constexpr (sizeof(T) == 1)
-    return expands ? _mm512_maskz_expand_epi8(mask, x) : _mm512_mask_compress_epi8(x, mask, x);
+    return expands ? _mm512_mask_expand_epi8(rest, mask, x) : _mm512_mask_compress_epi8(rest, mask, x);
   if constexpr (sizeof(T) == 2)
-    return expands ? _mm512_maskz_expand_epi16(mask, x) : _mm512_mask_compress_epi16(x, mask, x);
+    return expands ? _mm512_mask_expand_epi16(rest, mask, x) : _mm512_mask_compress_epi16(rest, mask, x);
   if constexpr (sizeof(T) == 4)
-    return expands ? _mm512_maskz_expand_epi32(mask, x) : _mm512_mask_compress_epi32(x, mask, x);
-  return expands ? _mm512_maskz_expand_epi64(mask, x) : _mm512_mask_compress_epi64(x, mask, x);
+    return expands ? _mm512_mask_expand_epi32(rest, mask, x) : _mm512_mask_compress_epi32(rest, mask, x);
+  return expands ? _mm512_mask_expand_epi64(rest, mask, x) : _mm512_mask_compress_epi64(rest, mask, x);
 }
 
-template <class T, bool expands>
+template <class T, Motion motion>
 void move_lanes(void* out, const void* in, const Selection& selection) {
+  constexpr bool expands = motion != Motion::Compress;
   constexpr std::size_t step = 64 / sizeof(T);
   const auto* from = static_cast<const T*>(in);
   auto* to = static_cast<T*>(out);
   for (const std::uint64_t word : std::span(selection.bits, padded(selection.lanes) / block_lanes)) {
     for (std::size_t i = 0; i < block_lanes; i += step) {
       const std::uint64_t mask = (word >> i) & (~std::uint64_t{0} >> (64 - step));
-      _mm512_storeu_si512(to, move_vector<T, expands>(mask, _mm512_loadu_si512(from)));
+      const __m512i x = _mm512_loadu_si512(from);
+      // Compressing into `x`, and not into zero, spares Zen 4 and 5 a false dependence.
+      const __m512i rest = motion == Motion::Merge ? _mm512_loadu_si512(to)
+                           : expands               ? _mm512_setzero_si512()
+                                                   : x;
+      _mm512_storeu_si512(to, move_vector<T, expands>(rest, mask, x));
       to += expands ? step : std::popcount(mask);
       from += expands ? std::popcount(mask) : step;
     }
@@ -103,28 +111,30 @@ void positions(Position* out, const std::uint64_t* bits, std::size_t lanes, bool
   }
 }
 
-template <class T, bool expands>
+template <class T, Motion motion>
 void move_lanes(void* out, const void* in, const Selection& selection) {
+  constexpr bool expands = motion != Motion::Compress;
   const T* HWY_RESTRICT from = static_cast<const T*>(in);
   T* HWY_RESTRICT to = static_cast<T*>(out);
   const Position* HWY_RESTRICT places = selection.positions;
   const std::size_t count = selection.count;
-  if (expands) std::fill_n(to, selection.lanes, 0);
+  if (motion == Motion::Expand) std::fill_n(to, selection.lanes, 0);
   SURELY_SCALAR
   for (std::size_t i = 0; i < count; ++i) to[expands ? places[i] : i] = from[expands ? i : places[i]];
 }
 
 #endif
 
-template <bool expands>
+template <Motion motion>
 constexpr std::array<Kernels::Move, 4> moves{
-    move_lanes<std::uint8_t, expands>, move_lanes<std::uint16_t, expands>, move_lanes<std::uint32_t, expands>,
-    move_lanes<std::uint64_t, expands>};
+    move_lanes<std::uint8_t, motion>, move_lanes<std::uint16_t, motion>, move_lanes<std::uint32_t, motion>,
+    move_lanes<std::uint64_t, motion>};
 
 void define_selection(Kernels& kernels) {
   kernels.pack = pack;
   kernels.positions = positions;
-  kernels.compress = moves<false>;
-  kernels.expand = moves<true>;
+  kernels.compress = moves<Motion::Compress>;
+  kernels.expand = moves<Motion::Expand>;
+  kernels.merge = moves<Motion::Merge>;
   kernels.needs_positions = HWY_TARGET > HWY_AVX3_DL;
 }

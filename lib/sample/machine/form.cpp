@@ -28,9 +28,23 @@ Value decode(const Form& form, std::int64_t number) {
   return form.denominator == 1 ? Value::integer(number) : Value::number(Rational(number, form.denominator));
 }
 
+Value decode_cell(const Form& element, Cell cell) {
+  if (!element.members) return decode(element, cell);
+  std::vector<Value> fields(element.members->size());
+  const int bits = field_bits(fields.size());
+  for (std::size_t i = fields.size(); i-- > 0; cell >>= bits)
+    fields[i] = decode((*element.members)[i].item, (cell & ((1 << bits) - 1)) - (1 << (bits - 1)));
+  return Value::tuple(std::move(fields));
+}
+
 Value assemble(const Form& form, const std::function<Value(const Form&)>& leaf) {
   if (form.is_constant()) return form.value;
   if (!form.members) return leaf(form);
+  if (form.is(Layout::Entries)) {
+    const Value keys = leaf(form.members->front().item), values = leaf(form.members->front().mapped);
+    return Value::dict({keys.items().begin(), keys.items().end()},
+                       {values.items().begin(), values.items().end()}, form.kind);
+  }
   std::vector<Value> items, mapped;
   items.reserve(form.members->size());
   if (form.is(Layout::Bits)) {

@@ -20,7 +20,8 @@ enum class Layout : std::uint8_t {
   Coded,       ///< an integer column `i` that stands for item `i - low` of the tuple `value`
   Boxed,       ///< Values
   Collection,  ///< a string, tuple, list, set, dict or Counter, as its `members`
-  Array,       ///< a list or a string, as a Slice of cells that each hold an `element`
+  Array,       ///< a list, set or string, as a Slice of cells that each hold an `element`
+  Entries,     ///< a dict or Counter, as one member whose `item` and `mapped` are Arrays
   Bits,        ///< a set of small ints: the items of its `members` are words of 64 bits, from `low` up
 };
 
@@ -71,6 +72,11 @@ struct Member {
 bool identical(const Form& a, const Form& b);
 /// The value that an Exact or Coded form has where its column holds `number`.
 Value decode(const Form& form, std::int64_t number);
+/// A tuple's fields share a cell, the first at the top. Each has this many bits, and a bias of half its
+/// range.
+inline int field_bits(std::size_t fields) { return static_cast<int>(30 / fields); }
+/// The value that a cell of an Array stands for.
+Value decode_cell(const Form& element, Cell cell);
 /// The value of a form, given that of each form in it that has a column of its own.
 Value assemble(const Form& form, const std::function<Value(const Form&)>& leaf);
 /// A string of these letters, or a tuple, list or set.

@@ -27,6 +27,7 @@ class Tracer {
       }
       trace_uses(*step, live, first_owned);
       measure(live);
+      if (!step->run && step->uses.size() <= 3) abridge(*step);
       kept.push_back(std::move(*step));
     }
     steps.assign(std::make_move_iterator(kept.rbegin()), std::make_move_iterator(kept.rend()));
@@ -94,6 +95,23 @@ class Tracer {
       const auto [entry, is_new] = live.try_emplace(use.column, use.side);
       if (is_new && use.column >= first_owned) step.releases.push_back(use.column);
       if (entry->second != use.side) entry->second = 0;
+    }
+  }
+
+  void abridge(Step& step) const {
+    Brief& brief = step.brief;
+    brief = {static_cast<std::uint8_t>(step.uses.size()), 0,        step.operation, step.lane,
+             plan_.registers[step.results[0]].lane,       step.cost};
+    brief.result = step.results[0];
+    for (std::size_t i = 0; i < brief.operands.size(); ++i)
+      brief.operands[i] = step.uses[std::min(i, step.uses.size() - 1)].column;
+    for (const Register column : step.releases) {
+      if (brief.overwritten == no_register && works_in_place(step.operation) &&
+          plan_.registers[column].lane == brief.out) {
+        brief.overwritten = column;
+      } else {
+        brief.released |= 1 << (std::ranges::find(brief.operands, column) - brief.operands.begin());
+      }
     }
   }
 

@@ -5,13 +5,11 @@
 #include <cstring>
 #include <numeric>
 
-#include "sample/machine/subset.hpp"
-
 namespace surely::sample {
 namespace {
 
-/// The counted cost of running a step, whatever its lanes.
-constexpr double step_overhead = 8;
+/// The counted cost of running a step, whatever its lanes: a plain kernel, or any other.
+constexpr double kernel_overhead = 6, step_overhead = 20;
 
 Value real_value(double x, Rounding rounding) {
   const bool is_whole = rounding == Rounding::Whole && std::abs(x) < 0x1p53 && x == std::floor(x);
@@ -29,7 +27,10 @@ void pick_lanes(std::vector<T>& values, std::span<const Position> sources) {
 }  // namespace
 
 Machine::Machine(const Plan& plan, const Limits& limits, const Kernels& kernels)
-    : plan_(plan), kernels_(kernels), limits_(limits) {
+    : plan_(plan),
+      kernels_(kernels),
+      limits_(limits),
+      arenas_({kernels, plan.overwrites}, {kernels, plan.overwrites}) {
   reset();
 }
 
@@ -37,6 +38,7 @@ void Machine::reset() {
   pool_ = Pool();
   saved_.clear();
   held_.clear();
+  layers_.clear();
   columns_.assign(plan_.registers.size(), {});
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     const Plan::Slot& slot = plan_.registers[i];
@@ -81,7 +83,23 @@ bool Machine::advance() {
   return next_step_ < plan_.steps.size();
 }
 
-[[gnu::always_inline]] inline void Machine::run_map(const Step& step) {
+[[gnu::always_inline]] inline void Machine::run(const Brief& brief) {
+  work_ += kernel_overhead + brief.cost * static_cast<double>(lanes_);
+  const std::array inputs{input(brief.operands[0]), input(brief.operands[1]), input(brief.operands[2])};
+  Column& result = columns_[brief.result];
+  if (brief.overwritten == no_register) {
+    pool_.fill(result, brief.out, lanes_);
+  } else {
+    result.take_over(columns_[brief.overwritten]);
+  }
+  void* const out = result.data;
+  // Nothing takes from the pool before the kernel has read these.
+  for (unsigned rest = brief.released; rest != 0; rest &= rest - 1)
+    pool_.give_back(columns_[brief.operands[std::countr_zero(rest)]]);
+  kernels_.map(brief.operation, brief.in)(out, {inputs.data(), brief.count}, lanes_);
+}
+
+void Machine::run_map(const Step& step) {
   const std::size_t count = step.uses.size();
   if (inputs_.size() < count) inputs_.resize(count);
   for (std::size_t i = 0; i < count; ++i) {
@@ -93,6 +111,7 @@ bool Machine::advance() {
 }
 
 [[gnu::always_inline]] inline void Machine::run(const Step& step) {
+  if (step.brief.count != 0) return run(step.brief);
   work_ += step_overhead + step.cost * static_cast<double>(lanes_);
   step.run ? step.run(*this, step) : run_map(step);
   for (const Register column : step.releases) pool_.give_back(columns_[column]);
@@ -197,12 +216,12 @@ std::size_t Machine::first_true(Register column) const {
 
 Value Machine::read_array(const Form& form, Slice slice) const {
   std::vector<Value> items;
-  items.reserve(slice & size_mask);
+  items.reserve(size_of(slice));
   if (form.element->is(Layout::Real)) {
     for (const double cell : arenas_.second.view(slice))
       items.push_back(real_value(cell, form.element->rounding));
   } else {
-    for (const std::int32_t cell : arenas_.first.view(slice)) items.push_back(decode(*form.element, cell));
+    for (const Cell cell : arenas_.first.view(slice)) items.push_back(decode_cell(*form.element, cell));
   }
   return sequence_of(form.kind, std::move(items));
 }

@@ -10,6 +10,7 @@
 #include "sample/machine/arena.hpp"
 #include "sample/machine/plan.hpp"
 #include "sample/machine/pool.hpp"
+#include "sample/machine/subset.hpp"
 #include "sample/random.hpp"
 
 namespace surely::sample {
@@ -102,9 +103,10 @@ class Machine {
   std::size_t first_true(Register column) const;
   const std::vector<double>& given(std::size_t which) const { return given_[which]; }
 
-  /// What a Step of each Role does: see machine/flow.cpp.
+  /// What a Step of each Role does: see machine/flow.cpp and machine/loop.cpp.
   void run_where(const Step& step);
-  /// Unless `is_bounded`, it is held to the step limit. The last result tells which lanes were cut off.
+  /// Unless `is_bounded`, it is held to the step limit. The last result tells which lanes were cut off; if it
+  /// is no register, to cut one off is a Surprise.
   void run_loop(const Step& step, std::uint64_t count, bool is_bounded);
   void keep_only(const Step& step);
   void run_call(const Step& step, const Procedure& procedure);
@@ -123,9 +125,9 @@ class Machine {
   void run_copy(const Step& step) { columns_[step.results[0]] = copy(step.uses[0]); }
 
  private:
-  struct Subset;
   class LoopRun;
 
+  void run(const Brief& brief);
   void run(const Step& step);
   void run(const std::vector<Step>& steps);
   void run_map(const Step& step);
@@ -136,6 +138,7 @@ class Machine {
   Column copy(const Use& use);
   void forget(Subset& subset);
   Column compress(const Column& column, Subset& subset, bool may_move);
+  void merge(const Column& column, const Column& packed, Subset& subset);
   Column expand(const Column& column, Lane lane, Subset& subset);
 
   const Plan& plan_;
@@ -143,11 +146,13 @@ class Machine {
   Limits limits_;
   Random random_;
   Pool pool_;
-  std::pair<Arena<std::int32_t>, Arena<double>> arenas_;
+  std::pair<Arena<Cell>, Arena<double>> arenas_;
   std::vector<Column> columns_;
   /// The columns that enclosing blocks and calls have put aside.
   std::vector<Column> saved_;
   std::vector<std::pair<Register, Column>> held_;
+  /// The lanes that went on, each time that an enclosing loop put its columns aside.
+  std::vector<Subset> layers_;
   std::vector<Input> inputs_;
   Column scratch_words_, scratch_positions_;
   std::size_t lanes_ = 0, started_ = 0, next_step_ = 0, depth_ = 0;

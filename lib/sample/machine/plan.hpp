@@ -17,6 +17,21 @@ struct Use {
   bool is_last = false;
 };
 
+/// All that the interpreter reads of a kernel step with up to three operands, within one cache line.
+struct alignas(32) Brief {
+  /// 0 if the step is of another kind.
+  std::uint8_t count = 0;
+  /// A bit for each operand whose column is released.
+  std::uint8_t released = 0;
+  Operation operation = Operation::Add;
+  Lane in = Lane::I8, out = Lane::I8;
+  float cost = 0;
+  std::array<Register, 3> operands{};
+  Register result = 0;
+  /// An operand that nothing else reads, whose column the result takes over.
+  Register overwritten = no_register;
+};
+
 struct Step {
   enum class Role : std::uint8_t {
     Harmless,  ///< may also run on lanes that would not have reached it
@@ -45,6 +60,7 @@ struct Step {
   /// The registers that belong to the body, or to the procedure called.
   Register first_inner = 0, end_inner = 0;
   std::uint32_t side = 0;
+  Brief brief;
 };
 
 /// A recursive function. It borrows the registers below `first`.
@@ -52,6 +68,8 @@ struct Procedure {
   std::vector<Register> parameters, yields;
   std::vector<Step> body;
   Register first = 0;
+  /// If not, a call that goes on too long is a Surprise.
+  bool may_cut_off = false;
 };
 
 struct Plan {
@@ -73,6 +91,8 @@ struct Plan {
   /// The most bytes that a trial holds at once, roughly.
   std::size_t bytes_per_lane = 1;
   bool has_loops = false, has_forever = false;
+  /// Whether lists may be changed in place: see machine/arena.hpp.
+  bool overwrites = false;
 };
 
 /// Removes the steps whose results are not used, and works out what each block takes from around it and when
@@ -82,8 +102,9 @@ void trace_lifetimes(Plan& plan);
 /// A run met a value that its plan was not compiled to hold. Compile again after Caution::learn, and start
 /// over: keeping the chunks that had no surprise would bias the estimate.
 struct Surprise {
-  static constexpr std::uint32_t rounding = ~std::uint32_t{0}, arrays = rounding - 1;
-  /// The index of the variable that outgrew its columns, or one of those two.
+  static constexpr std::uint32_t rounding = ~std::uint32_t{0}, arrays = rounding - 1, endless = rounding - 2,
+                                 sharing = rounding - 3;
+  /// The index of the variable that outgrew its columns, or one of those.
   std::uint32_t subject = rounding;
 };
 

@@ -5,7 +5,9 @@
 namespace surely::sample {
 
 Pool::Line* Pool::allocate(std::size_t shelf) {
-  numbers_.push_back(std::make_unique_for_overwrite<Line[]>(1 + (std::size_t{512} << shelf) / sizeof(Line)));
+  // With little to spare, columns fall evenly on the sets of the cache.
+  const std::size_t bytes = (std::size_t{512} << shelf) + 512;
+  numbers_.push_back(std::make_unique_for_overwrite<Line[]>(1 + bytes / sizeof(Line)));
   numbers_.back()[0].next = nullptr;
   return numbers_.back().get();
 }

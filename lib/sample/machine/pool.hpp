@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <memory>
+#include <utility>
 
 #include "sample/kernels/kernels.hpp"
 #include "value/value.hpp"
@@ -20,6 +21,13 @@ struct Column {
   T* as() const {
     return static_cast<T*>(data);
   }
+  /// Field by field, as they were written: one wide load would wait for those stores.
+  void take_over(Column& other) {
+    data = std::exchange(other.data, nullptr);
+    lane = other.lane;
+    shelf = other.shelf;
+    stride = 1;
+  }
 };
 
 /// Memory for columns. The one returned last is handed out first, while it is still in the cache.
@@ -33,7 +41,7 @@ class Pool {
     column.stride = 1;
     if (lane == Lane::Boxed) [[unlikely]]
       return fill_boxed(column);
-    const std::size_t shelf = std::bit_width(padded(lanes) * width(lane) >> 9);
+    const std::size_t shelf = std::bit_width(((padded(lanes) * width(lane)) - (lanes != 0 ? 1 : 0)) >> 9);
     Line* header = shelves_[shelf] != nullptr ? shelves_[shelf] : allocate(shelf);
     shelves_[shelf] = header->next;
     column.data = header + 1;

@@ -1,12 +1,12 @@
 #pragma once
 /// What the parts of the interpreter share for moving lanes about.
 
-#include "sample/machine/machine.hpp"
+#include "sample/machine/pool.hpp"
 
 namespace surely::sample {
 
 /// Some of the current lanes, in columns borrowed from the pool.
-struct Machine::Subset {
+struct Subset {
   Column bits, positions;
   std::size_t count = 0, lanes = 0;
 

@@ -42,8 +42,8 @@ Integer combine(const Integer& a, const Integer& b) {
 
 }  // namespace
 
-Integer::Integer(std::int64_t value) { fmpz_set_si(raw(), value); }
-Integer::Integer(const Integer& other) { fmpz_init_set(raw(), other.raw()); }
+void Integer::set_big(std::int64_t value) { fmpz_set_si(raw(), value); }
+void Integer::set_big(const Integer& other) { fmpz_set(raw(), other.raw()); }
 void Integer::release() { fmpz_clear(raw()); }
 
 std::optional<Integer> Integer::parse(std::string_view digits, int base) {
@@ -58,7 +58,7 @@ std::optional<Integer> Integer::parse(std::string_view digits, int base) {
 }
 
 int Integer::sign() const { return fmpz_sgn(raw()); }
-std::size_t Integer::bits() const { return fmpz_bits(raw()); }
+std::size_t Integer::big_bits() const { return fmpz_bits(raw()); }
 
 std::optional<std::int64_t> Integer::to_int64() const {
   if (!is_big()) return word_;
@@ -107,16 +107,15 @@ Integer& Integer::operator*=(const Integer& other) {
   return *this;
 }
 
-void Integer::add_product(const Integer& a, const Integer& b) { fmpz_addmul(raw(), a.raw(), b.raw()); }
+void Integer::add_big_product(const Integer& a, const Integer& b) { fmpz_addmul(raw(), a.raw(), b.raw()); }
 
 Integer operator+(const Integer& a, const Integer& b) { return combine<fmpz_add>(a, b); }
 Integer operator-(const Integer& a, const Integer& b) { return combine<fmpz_sub>(a, b); }
 Integer operator*(const Integer& a, const Integer& b) { return combine<fmpz_mul>(a, b); }
 
-bool operator==(const Integer& a, const Integer& b) {
-  if (a.word_ == b.word_ || !a.is_big()) return a.word_ == b.word_;
-  if (const double words = std::min(long_words(a), long_words(b)); words > 0) Operation::count(words);
-  return fmpz_equal(a.raw(), b.raw()) != 0;
+bool Integer::equals_big(const Integer& other) const {
+  if (const double words = std::min(long_words(*this), long_words(other)); words > 0) Operation::count(words);
+  return fmpz_equal(raw(), other.raw()) != 0;
 }
 
 std::strong_ordering operator<=>(const Integer& a, const Integer& b) {

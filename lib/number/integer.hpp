@@ -1,7 +1,9 @@
 #pragma once
 
+#include <bit>
 #include <compare>
 #include <cstdint>
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,8 +15,12 @@ namespace surely {
 class Integer {
  public:
   Integer() = default;
-  Integer(std::int64_t value);
-  Integer(const Integer& other);
+  Integer(std::int64_t value) {
+    if (!set_small(value)) set_big(value);
+  }
+  Integer(const Integer& other) : word_(other.is_big() ? 0 : other.word_) {
+    if (other.is_big()) set_big(other);
+  }
   Integer(Integer&& other) noexcept : word_(std::exchange(other.word_, 0)) {}
   Integer& operator=(Integer other) noexcept {
     std::swap(word_, other.word_);
@@ -27,7 +33,7 @@ class Integer {
 
   int sign() const;
   bool is_zero() const { return word_ == 0; }
-  std::size_t bits() const;
+  std::size_t bits() const { return is_big() ? big_bits() : std::bit_width<std::uint64_t>(std::abs(word_)); }
   std::optional<std::int64_t> to_int64() const;
   double to_double() const;
   std::string to_string() const;
@@ -38,11 +44,19 @@ class Integer {
   Integer& operator-=(const Integer& other);
   Integer& operator*=(const Integer& other);
   /// `*this += a * b`, without a temporary.
-  void add_product(const Integer& a, const Integer& b);
+  void add_product(const Integer& a, const Integer& b) {
+    long sum = 0;
+    if (is_big() || a.is_big() || b.is_big() || __builtin_mul_overflow(a.word_, b.word_, &sum) ||
+        __builtin_add_overflow(sum, word_, &sum) || !set_small(sum)) {
+      add_big_product(a, b);
+    }
+  }
   friend Integer operator+(const Integer& a, const Integer& b);
   friend Integer operator-(const Integer& a, const Integer& b);
   friend Integer operator*(const Integer& a, const Integer& b);
-  friend bool operator==(const Integer& a, const Integer& b);
+  friend bool operator==(const Integer& a, const Integer& b) {
+    return a.word_ == b.word_ || (a.is_big() && b.is_big() && a.equals_big(b));
+  }
   friend std::strong_ordering operator<=>(const Integer& a, const Integer& b);
 
   /// The `fmpz*`, for files that call FLINT.
@@ -51,6 +65,18 @@ class Integer {
 
  private:
   bool is_big() const { return (word_ >> 62) == 1; }
+  /// False, with nothing changed, if the value is too long to be held in place.
+  bool set_small(std::int64_t value) {
+    constexpr std::int64_t limit = std::int64_t{1} << 62;
+    if (value <= -limit || value >= limit) return false;
+    word_ = value;
+    return true;
+  }
+  void set_big(std::int64_t value);
+  void set_big(const Integer& other);
+  std::size_t big_bits() const;
+  bool equals_big(const Integer& other) const;
+  void add_big_product(const Integer& a, const Integer& b);
   void release();
 
   long word_ = 0;

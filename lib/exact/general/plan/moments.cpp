@@ -3,6 +3,7 @@
 /// variable, computed beside it. The value itself then survives only as far as tests read it.
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "exact/general/plan/demand.hpp"
 
@@ -23,7 +24,8 @@ class Twinner {
 
   void add_twins(ir::Block& block) {
     std::vector<ir::Instruction> instructions;
-    std::unordered_map<ir::Id, std::optional<ir::Id>> lifted;
+    std::unordered_map<ir::Id, Term> terms;
+    const std::unordered_set<ir::Id> lasting = draws_read_after_the_next(block);
     for (ir::Instruction& instruction : block.instructions) {
       const Ids results = instruction.results;
       if (instruction.op == ir::Op::Draw && is_averaged(results[0])) {
@@ -31,10 +33,11 @@ class Twinner {
       } else if (instruction.op == ir::Op::Apply && is_averaged(results[0])) {
         ir::Instruction copy = instruction;
         for (std::size_t i = 0; i < copy.operands.size(); ++i) {
-          const auto local = lifted.find(copy.operands[i]);
-          if (local != lifted.end() && is_term(copy, i)) {
-            if (!local->second) local->second = lift(local->first, copy.span, instructions);
-            copy.operands[i] = *local->second;
+          const auto local = terms.find(copy.operands[i]);
+          if (local != terms.end() && is_term(copy, i)) {
+            Term& term = local->second;
+            if (!term.moment) term.moment = lift(term.source, copy.span, instructions);
+            copy.operands[i] = *term.moment;
           } else if (!copy.is(Builtin::Select) || i != 0) {
             copy.operands[i] = twin(copy.operands[i]);
           }
@@ -45,14 +48,50 @@ class Twinner {
         add_twins(instruction);
       }
       for (const ir::Id result : results) {
-        if (!is_averaged(result)) lifted[result];
+        if (!is_averaged(result)) terms[result].source = result;
       }
       instructions.push_back(std::move(instruction));
+      if (!results.empty() && lasting.contains(results[0]))
+        terms[results[0]].source = copy_draw(instructions);
     }
     block.instructions = std::move(instructions);
   }
 
  private:
+  /// A value in the state, and its copy as a moment once a sum has needed one.
+  struct Term {
+    ir::Id source{};
+    std::optional<ir::Id> moment;
+  };
+
+  /// Those with many outcomes, which stay in the state.
+  std::unordered_set<ir::Id> draws_read_after_the_next(const ir::Block& block) const {
+    constexpr double few_bits = 3;
+    std::unordered_set<ir::Id> earlier, found;
+    std::optional<ir::Id> latest;
+    for (const ir::Instruction& instruction : block.instructions) {
+      for (const ir::Id operand : instruction.operands) {
+        if (earlier.contains(operand)) found.insert(operand);
+      }
+      if (instruction.op != ir::Op::Draw) continue;
+      if (latest && !is_averaged(*latest) && story_[*latest].bits > few_bits) earlier.insert(*latest);
+      latest = instruction.results[0];
+    }
+    return found;
+  }
+
+  /// Makes the result of the last instruction a copy of a new one, which is returned. A sum needs every value
+  /// told apart, but only at once; the copy that lasts may then merge them.
+  ir::Id copy_draw(std::vector<ir::Instruction>& instructions) {
+    const ir::Id copy = instructions.back().results[0];
+    const ir::Id drawn = instructions.back().results[0] = story_.add_like(copy);
+    std::swap(story_[drawn].may_fail, story_[copy].may_fail);
+    const ir::Id always = story_.constant(Value::boolean(true));
+    instructions.push_back(
+        make_apply(Builtin::Select, {always, drawn, drawn}, copy, instructions.back().span));
+    return drawn;
+  }
+
   bool is_averaged(ir::Id id) const { return demands_[id].averaged && !story_.is_constant(id); }
 
   static bool is_term(const ir::Instruction& apply, std::size_t place) {

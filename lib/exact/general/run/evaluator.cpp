@@ -3,7 +3,7 @@
 #include <array>
 
 #include "exact/general/run/jet.hpp"
-#include "exact/general/run/quick.hpp"
+#include "exact/quick.hpp"
 #include "value/cost.hpp"
 
 namespace surely::exact::general {

@@ -1,6 +1,6 @@
 #include "exact/general/run/jet.hpp"
 
-#include "exact/general/run/quick.hpp"
+#include "exact/quick.hpp"
 
 namespace surely::exact::general {
 namespace {

@@ -183,7 +183,7 @@ class LoopGraph {
         if (expanded_[target] || chain_.nodes[target].count > 0) continue;
         chain_.nodes[target].first = chain_.edges.size();
         chain_.nodes[target].count = 1;
-        chain_.edges.push_back({node, 1});
+        chain_.edges.push_back({node, Rational(1)});
       }
     }
   }

@@ -111,18 +111,20 @@ class Dealer {
     Vertex& vertex = vertices_[state];
     Labels exit_of_alike(source.faces, no_label);
     vertex.exit_of = exit_of_alike;
+    Numbering exits;
     for (std::uint32_t face = 0; face < source.faces; ++face) {
       const bool is_gone = source.is_card && (vertex.gone[face / 64] >> face % 64 & 1) != 0;
       if (is_gone || (!source.weights.empty() && source.weights[face].is_zero())) continue;
       char16_t& exit = exit_of_alike[alike[face]];
       if (exit == no_label) {
         const Step step = automaton_.step(state, face);
-        exit = std::find(vertex.exits.begin(), vertex.exits.end(), step) - vertex.exits.begin();
+        exit = exits.find_or_add(mix(step.state, step.gain),
+                                 [&](std::uint32_t other) { return vertex.exits[other] == step; });
         if (exit == vertex.exits.size()) vertex.exits.push_back(step);
       }
       vertex.exit_of[face] = exit;
     }
-    budget_.spend(source.faces * (10 + vertex.exits.size() / 2));
+    budget_.spend(10 * source.faces);
     hold(2 * source.faces + 32 * vertex.exits.size() + sizeof(Vertex));
     vertices_.resize(automaton_.size());
   }

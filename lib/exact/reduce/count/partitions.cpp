@@ -12,8 +12,19 @@ std::uint32_t Partitions::add(const Labels& labels) {
 std::uint32_t Partitions::meet(std::uint32_t a, std::uint32_t b) {
   if (a == b || b == 0) return a;
   const auto [found, is_new] = meets_.try_emplace(std::uint64_t{a} << 32 | b);
-  if (is_new) found->second = common_refinement(partitions_[a].kind_of, partitions_[b].kind_of);
+  if (is_new)
+    found->second = refines(a, b) ? a : common_refinement(partitions_[a].kind_of, partitions_[b].kind_of);
   return found->second;
+}
+
+bool Partitions::refines(std::uint32_t a, std::uint32_t b) const {
+  const Partition& finer = partitions_[a];
+  const Labels& kind_of = partitions_[b].kind_of;
+  budget_.spend(50 + kind_of.size());
+  for (std::size_t card = 0; card < kind_of.size(); ++card) {
+    if (kind_of[card] != kind_of[finer.samples[finer.kind_of[card]]]) return false;
+  }
+  return true;
 }
 
 std::uint32_t Partitions::common_refinement(const Labels& a, const Labels& b) {

@@ -31,6 +31,8 @@ class Partitions {
   std::uint32_t meet(std::uint32_t a, std::uint32_t b);
 
  private:
+  /// Whether cards of a kind in `a` are always of a kind in `b`.
+  bool refines(std::uint32_t a, std::uint32_t b) const;
   std::uint32_t common_refinement(const Labels& a, const Labels& b);
 
   Budget& budget_;

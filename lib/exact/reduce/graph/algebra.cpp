@@ -33,6 +33,7 @@ Node Algebra::rewrite(Builtin builtin, const Nodes& operands) {
   }
   if (const auto found = builtin == Builtin::Remove ? remove_extreme(operands) : std::nullopt) return *found;
   if (const auto found = compare_extreme(builtin, operands)) return *found;
+  if (const auto found = compare_count(builtin, operands)) return *found;
   if (const auto found = read_choice(builtin, operands)) return *found;
   if (const auto found = meet_constant_set(builtin, operands)) return *found;
   if (const auto found = gather_bag(builtin, operands)) return *found;
@@ -72,6 +73,29 @@ Algebra::Rewritten Algebra::compare_extreme(Builtin builtin, const Nodes& operan
     tests.push_back(apply(builtin, pair));
   }
   return graph_.apply(cell.is(Builtin::Greater) == (side == 1) ? Builtin::Or : Builtin::And, tests);
+}
+
+/// A count only rises, so one that passes a limit on the way has settled the test.
+Algebra::Rewritten Algebra::compare_count(Builtin builtin, const Nodes& operands) {
+  using enum Builtin;
+  if (!in_steps_ || key_ || (builtin != Less && builtin != LessEqual && builtin != Equal)) return {};
+  const std::size_t side = graph_.value(operands[0]) != nullptr ? 1 : 0;
+  const Value* const limit = graph_.value(operands[1 - side]);
+  const Cell& sum = graph_[operands[side]];
+  const auto counts = [&](Node node) {
+    const ir::Facts& facts = graph_.facts(node);
+    return facts.is(ir::whole_kinds) && facts.range.low >= 0 && !graph_.may_be_fault(node);
+  };
+  if (limit == nullptr || !limit->is_small() || !sum.is(Add) || !counts(sum.operands[0]) ||
+      !counts(sum.operands[1]) || graph_.facts(sum.operands[1]).range.high > 1 ||
+      graph_.facts(sum.operands[0]).range.high <= limit->to_double()) {
+    return {};
+  }
+  Nodes earlier = operands;
+  earlier[side] = sum.operands[0];
+  if (builtin == Equal) earlier = {sum.operands[0], operands[1 - side]};
+  const Node so_far = apply(builtin == Equal ? LessEqual : builtin, earlier);
+  return graph_.apply(builtin == Equal || side == 0 ? And : Or, {so_far, graph_.apply(builtin, operands)});
 }
 
 bool Algebra::only_picks(Node node) {

@@ -53,6 +53,7 @@ class Algebra {
 
   Node rewrite(Builtin builtin, const Nodes& operands);
   Rewritten compare_extreme(Builtin builtin, const Nodes& operands);
+  Rewritten compare_count(Builtin builtin, const Nodes& operands);
   Rewritten read_choice(Builtin builtin, const Nodes& operands);
   /// Whether it only chooses among constants and cards. A running total does not, though it may start so.
   bool only_picks(Node node);
@@ -116,6 +117,8 @@ class Algebra {
   Nodes keys_so_far_;
   /// By place: how many keys equal its own.
   Nodes run_lengths_;
+  /// By place, then by how far on, as far as has been asked: whether the key there is the same.
+  std::vector<Nodes> same_as_;
   /// The places whose keys a node compares.
   std::unordered_map<Node, std::pair<std::size_t, std::size_t>> compared_;
   bool relied_on_order_ = false;

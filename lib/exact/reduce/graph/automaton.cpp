@@ -1,5 +1,7 @@
 #include "exact/reduce/graph/automaton.hpp"
 
+#include "exact/quick.hpp"
+
 #include <algorithm>
 
 namespace surely::exact::reduce {
@@ -230,9 +232,12 @@ std::uint32_t Automaton::advance(Shape& shape, std::uint32_t face) {
       registers_[node] = std::move(holes_[cell.detail]);
     } else if (cell.form == Form::Lookup) {
       registers_[node] = graph_.table(cell.detail)[face];
-    } else {
+    } else if (const auto operands = shape.expression.operands_of(node);
+               cell.form != Form::Apply || operands.size() != 2 ||
+               !apply_quickly(cell.builtin, registers_[operands[0]], registers_[operands[1]],
+                              registers_[node])) {
       arguments_.clear();
-      for (const Node operand : shape.expression.operands_of(node)) arguments_.push_back(registers_[operand]);
+      for (const Node operand : operands) arguments_.push_back(registers_[operand]);
       registers_[node] = graph_.compute(cell, arguments_);
     }
   }

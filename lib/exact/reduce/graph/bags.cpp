@@ -43,6 +43,7 @@ std::uint32_t Algebra::arrange(const Arrangement& arrangement) {
   for (std::size_t place = run_lengths_.size() - 1; place-- > 0;) {
     run_lengths_[place] = graph_.select(is_new_[place + 1], run_lengths_[place], run_lengths_[place + 1]);
   }
+  same_as_.resize(is_new_.size());
   return first_flag_;
 }
 
@@ -59,9 +60,11 @@ std::optional<std::vector<std::size_t>> Algebra::places(const Nodes& nodes) cons
 
 Node Algebra::same_key(std::size_t first, std::size_t second) {
   if (first > second) std::swap(first, second);
-  Node same = graph_.boolean(true);
-  for (std::size_t place = first + 1; place <= second; ++place)
-    same = graph_.both(same, graph_.negation(is_new_[place]));
+  Nodes& runs = same_as_[first];
+  if (runs.empty()) runs.push_back(graph_.boolean(true));
+  while (first + runs.size() <= second)
+    runs.push_back(graph_.both(runs.back(), graph_.negation(is_new_[first + runs.size()])));
+  const Node same = runs[second - first];
   if (first < second) compared_.try_emplace(same, first, second);
   return same;
 }

@@ -1,5 +1,6 @@
 /// Works out a graph's operations on known values.
 
+#include "exact/quick.hpp"
 #include "exact/reduce/graph/graph.hpp"
 #include "value/cost.hpp"
 
@@ -105,6 +106,11 @@ Value Graph::compute(const Operation& operation, std::span<Value> operands) {
 Value Graph::compute_strictly(const Operation& operation, std::span<Value> operands) {
   for (const Value& operand : operands) {
     if (is_fault(operand)) return operand;
+  }
+  Value quick;
+  if (operation.form == Form::Apply && (operands.size() == 1 || operands.size() == 2) &&
+      apply_quickly(operation.builtin, operands.front(), operands.back(), quick)) {
+    return quick;
   }
   try {
     if (operation.form == Form::Apply) {

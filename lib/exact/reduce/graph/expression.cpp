@@ -5,24 +5,11 @@
 
 namespace surely::exact::reduce {
 
-bool is_leaf(const Operation& cell) {
-  return cell.form == Form::Constant || cell.form == Form::Hole || cell.form == Form::Lookup;
-}
-
-std::size_t count_conditions(const Operation& cell) {
-  if (cell.is(Builtin::And) || cell.is(Builtin::Or)) return 2;
-  return cell.is(Builtin::Select) || cell.form == Form::Then ? 1 : 0;
-}
-
 Node Expression::add(const Operation& cell, std::span<const Node> its_operands) {
   cells.push_back(cell);
   operands.insert(operands.end(), its_operands.begin(), its_operands.end());
   ends.push_back(operands.size());
   return cells.size() - 1;
-}
-
-std::span<const Node> Expression::operands_of(Node node) const {
-  return {operands.data() + (node == 0 ? 0 : ends[node - 1]), operands.data() + ends[node]};
 }
 
 bool Expression::is_known(Node node) const {

@@ -4,9 +4,15 @@
 
 namespace surely::exact::reduce {
 
-bool is_leaf(const Operation& cell);
+inline bool is_leaf(const Operation& cell) {
+  return cell.form == Form::Constant || cell.form == Form::Hole || cell.form == Form::Lookup;
+}
+
 /// How many of its first operands may decide which operand gives its value.
-std::size_t count_conditions(const Operation& cell);
+inline std::size_t count_conditions(const Operation& cell) {
+  if (cell.is(Builtin::And) || cell.is(Builtin::Or)) return 2;
+  return cell.is(Builtin::Select) || cell.form == Form::Then ? 1 : 0;
+}
 
 /// What is left of a graph to work out. Its root is its last cell. The operands of cell i are operands[ends[i
 /// - 1]..ends[i]).
@@ -16,7 +22,9 @@ struct Expression {
   Nodes operands;
 
   Node add(const Operation& cell, std::span<const Node> its_operands);
-  std::span<const Node> operands_of(Node node) const;
+  std::span<const Node> operands_of(Node node) const {
+    return {operands.data() + (node == 0 ? 0 : ends[node - 1]), operands.data() + ends[node]};
+  }
   bool is_known(Node node) const;
   /// Whether something can be worked out with no source read.
   bool can_go_further() const;

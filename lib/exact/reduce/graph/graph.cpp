@@ -29,7 +29,9 @@ Integer Source::total() const {
   return sum;
 }
 
-Graph::Graph(const ir::Program& program, Budget& budget) : program_(program), budget_(budget) {}
+Graph::Graph(const ir::Program& program, Budget& budget) : program_(program), budget_(budget) {
+  booleans_ = {constant(Value::boolean(false)), constant(Value::boolean(true))};
+}
 
 std::uint32_t Graph::add_source(Source source) {
   sources_.push_back(std::move(source));
@@ -42,6 +44,13 @@ std::uint32_t Graph::add_table(std::vector<Value> entries) {
   const auto [found, is_new] = table_numbers_.try_emplace(list, tables_.size());
   if (!is_new) return found->second;
   Table& table = tables_.emplace_back(Table{.entries = list});
+  const auto is_int = [](const Value& entry) { return entry.is_small() && entry.is(Kind::Int); };
+  const auto is_less = [](const Value& a, const Value& b) { return a.small() < b.small(); };
+  if (const auto all = list.items(); !all.empty() && std::all_of(all.begin(), all.end(), is_int)) {
+    const auto [least, most] = std::minmax_element(all.begin(), all.end(), is_less);
+    table.facts = ir::join(ir::facts_of(*least), ir::facts_of(*most));
+    return found->second;
+  }
   const Value* previous = nullptr;
   for (const Value& entry : list.items()) {
     if (is_fault(entry)) {
@@ -62,8 +71,9 @@ Value Graph::add_fault(const Fault& fault) {
 }
 
 Node Graph::intern(Cell cell, ir::Facts facts, bool fallible) {
-  const auto [found, is_new] = known_.try_emplace(cell, nodes_.size());
-  if (!is_new) return found->second;
+  const Node number =
+      node_numbers_.find_or_add(CellHash()(cell), [&](Node other) { return (*this)[other] == cell; });
+  if (number < nodes_.size()) return number;
   budget_.spend(work_per_node + 10 * cell.operands.size());
   if (nodes_.size() == most_nodes) throw GaveUp{"the story is too long to write out"};
   const auto any_operand = [&](bool Entry::*flag) {
@@ -79,7 +89,7 @@ Node Graph::intern(Cell cell, ir::Facts facts, bool fallible) {
   const bool spelt_out = cell.is(Builtin::MakeList) || cell.is(Builtin::MakeTuple) || chooses_list ||
                          (cell.is(Builtin::Append) && is_spelt_out(cell.operands[0]));
   nodes_.push_back({std::move(cell), std::move(facts), fallible, may_be_fault, spelt_out});
-  return found->second;
+  return number;
 }
 
 Node Graph::constant(const Value& value) {
@@ -106,16 +116,17 @@ Node Graph::lookup(std::uint32_t source, std::uint32_t number) {
 
 std::optional<Node> Graph::tabulate(const Cell& cell) {
   std::optional<std::uint32_t> source;
-  Cell recipe{cell};
-  for (Node& operand : recipe.operands) {
+  for (const Node operand : cell.operands) {
     const Cell& part = (*this)[operand];
     if (part.form == Form::Lookup && source.value_or(part.source) == part.source) {
       source = part.source;
     } else if (part.form != Form::Constant) {
       return std::nullopt;
     }
-    operand = 2 * part.detail + (part.form == Form::Lookup ? 1 : 0);
   }
+  Cell recipe{cell};
+  for (Node& operand : recipe.operands)
+    operand = 2 * (*this)[operand].detail + (value(operand) == nullptr ? 1 : 0);
   std::vector<Value> operands(cell.operands.size());
   const auto at = [&](std::uint32_t face) {
     for (std::size_t i = 0; i < operands.size(); ++i) {
@@ -131,9 +142,11 @@ std::optional<Node> Graph::tabulate(const Cell& cell) {
   auto found = derived_tables_.find(recipe);
   if (found == derived_tables_.end()) {
     std::vector<Value> entries;
+    entries.reserve(sources_[*source].faces);
     std::size_t bytes = 0;
     for (std::uint32_t face = 0; face < sources_[*source].faces; ++face) {
       const Value& entry = entries.emplace_back(at(face));
+      if (entry.is_small()) continue;
       budget_.require_memory(bytes += 8 * words_of_number(entry) + sizeof(Value) * entry.items().size());
     }
     found = derived_tables_.emplace(recipe, add_table(std::move(entries))).first;
@@ -147,12 +160,15 @@ ir::Inference Graph::infer(const Cell& cell) const {
   if (cell.form == Form::Then) return {facts(operands[1]), false};
   if (cell.is(Builtin::Select)) return {ir::join(facts(operands[1]), facts(operands[2])), false};
   std::vector<const ir::Facts*> known;
+  known.reserve(operands.size());
   for (const Node operand : operands) known.push_back(&facts(operand));
   return ir::infer(cell.builtin, known);
 }
 
 Node Graph::build(Cell cell) {
-  if (const auto found = known_.find(cell); found != known_.end()) return found->second;
+  if (const auto known =
+          node_numbers_.find(CellHash()(cell), [&](Node other) { return (*this)[other] == cell; }))
+    return *known;
   bool is_safe = true;
   for (const Node operand : cell.operands) {
     const Value* known = value(operand);
@@ -253,10 +269,10 @@ Node Graph::check(Node node, Span span) {
   const Cell& cell = (*this)[node];
   if (!cell.is(Builtin::Select) || may_be_fault(cell.operands[0])) return build(call);
   // Checking each arm of a choice does not read the values of those that cannot fail.
-  if (const auto found = known_.find(call); found != known_.end()) return found->second;
+  if (const auto found = checked_choices_.find(call); found != checked_choices_.end()) return found->second;
   const Node yes = check(cell.operands[1], span);
   const Node checked = select(cell.operands[0], yes, check(cell.operands[2], span));
-  return known_[call] = checked;
+  return checked_choices_[call] = checked;
 }
 
 Node Graph::then(Node first, Node second) {

@@ -4,6 +4,7 @@
 /// There is no control flow: a part may be worked out though its branch is not taken. So an operation that
 /// fails gives a fault, which is a value like any other and stops a run only where a Check meets it.
 
+#include <array>
 #include <deque>
 #include <map>
 #include <unordered_map>
@@ -92,7 +93,7 @@ class Graph {
 
   Node constant(const Value& value);
   Node integer(std::int64_t value) { return constant(Value::integer(value)); }
-  Node boolean(bool value) { return constant(Value::boolean(value)); }
+  Node boolean(bool value) const { return booleans_[value ? 1 : 0]; }
   Node lookup(std::uint32_t source, std::uint32_t table);
   /// A value of which only these facts are known. It has a source of its own, with no faces.
   Node unknown(const ir::Facts& facts) {
@@ -171,7 +172,9 @@ class Graph {
   const ir::Program& program_;
   Budget& budget_;
   std::deque<Entry> nodes_;
-  std::unordered_map<Cell, Node, CellHash> known_;
+  Numbering node_numbers_;
+  /// What checking a choice has come to.
+  std::unordered_map<Cell, Node, CellHash> checked_choices_;
   std::deque<Value> constants_;
   std::unordered_map<Value, Node, ValueHash> constant_nodes_;
   std::vector<Source> sources_;
@@ -185,6 +188,7 @@ class Graph {
   std::map<std::tuple<Fault::Cause, std::string, std::uint32_t, std::uint32_t>, std::int64_t> fault_numbers_;
   /// The variables of the loop that is being run.
   std::vector<Value> variables_;
+  std::array<Node, 2> booleans_{};
 };
 
 }  // namespace surely::exact::reduce

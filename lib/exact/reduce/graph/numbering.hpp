@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace surely::exact::reduce {
@@ -19,18 +20,29 @@ class Numbering {
   template <class IsSame>
   std::uint32_t find_or_add(std::size_t whole_hash, const IsSame& is_same) {
     if (2 * size_ >= slots_.size()) grow();
-    const auto hash = static_cast<std::uint32_t>(whole_hash);
-    for (std::size_t place = hash;; ++place) {
-      Slot& slot = slots_[place & (slots_.size() - 1)];
-      if (slot.number == none) {
-        slot = {hash, size_};
-        return size_++;
-      }
-      if (slot.hash == hash && is_same(slot.number)) return slot.number;
-    }
+    Slot& slot = slots_[place_of(whole_hash, is_same)];
+    if (slot.number == none) slot = {static_cast<std::uint32_t>(whole_hash), size_++};
+    return slot.number;
+  }
+
+  /// The same number, if there is such a thing.
+  template <class IsSame>
+  std::optional<std::uint32_t> find(std::size_t whole_hash, const IsSame& is_same) const {
+    if (slots_.empty()) return {};
+    const std::uint32_t number = slots_[place_of(whole_hash, is_same)].number;
+    return number == none ? std::nullopt : std::optional(number);
   }
 
  private:
+  /// Of the thing's slot, or of the free one that it would take.
+  template <class IsSame>
+  std::size_t place_of(std::uint32_t hash, const IsSame& is_same) const {
+    for (std::size_t place = hash;; ++place) {
+      const Slot slot = slots_[place &= slots_.size() - 1];
+      if (slot.number == none || (slot.hash == hash && is_same(slot.number))) return place;
+    }
+  }
+
   static constexpr std::uint32_t none = UINT32_MAX;
 
   struct Slot {

@@ -2,14 +2,14 @@
 
 #include "value/builtin.hpp"
 
-namespace surely::exact::general {
+namespace surely::exact {
 
 /// The commonest operations on short ints, without a call. Returns false if apply() must do it instead.
 /// An operation of one operand ignores `b`.
 inline bool apply_quickly(Builtin builtin, const Value& a, const Value& b, Value& result) {
   if (!b.is_small()) return false;
   const std::int64_t y = b.small();
-  const auto give = [&](const Value& value) {
+  const auto give = [&](const Value& value) __attribute__((always_inline)) {
     result = value;
     return true;
   };
@@ -38,4 +38,4 @@ inline bool apply_quickly(Builtin builtin, const Value& a, const Value& b, Value
   }
 }
 
-}  // namespace surely::exact::general
+}  // namespace surely::exact

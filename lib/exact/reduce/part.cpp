@@ -129,7 +129,7 @@ std::optional<Places> Outline::private_ancestors(ir::Id id) const {
   const auto last = definition(id);
   if (!last) return {};
   // For each instruction, how many readings of its results have been seen.
-  std::map<std::uint32_t, std::uint32_t, std::greater<>> pending{{*last, 1}};
+  std::map<std::uint32_t, std::uint32_t, std::greater<>> pending{{*last, readers(id)}};
   Places found;
   for (; !pending.empty(); pending.erase(pending.begin())) {
     const auto [place, seen] = *pending.begin();

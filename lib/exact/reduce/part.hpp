@@ -50,7 +50,7 @@ class Outline {
 
   /// These and all that they depend on within the block.
   Places ancestors(Places places) const;
-  /// The ancestors of a variable that has one reader, if nothing else reads them and they read nothing else.
+  /// The ancestors of a variable, if they read nothing else and nothing else of them is read.
   std::optional<Places> private_ancestors(ir::Id id) const;
   /// Its outputs are the results that anything else reads.
   Part part(const Places& places) const;

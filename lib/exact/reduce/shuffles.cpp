@@ -230,34 +230,64 @@ ir::Block by_cases(ir::Program& program, const ir::Block& code, ir::Id size, std
   return both;
 }
 
-/// The rest of a run that shuffles a deck of random size is written out once for each size.
-bool split_on_deck_size(ir::Program& program) {
+bool has_random_deck(const ir::Program& program, const ir::Instruction& draw) {
+  return draw.is(Distribution::Permutation) && program.constant(draw.operands[0]) == nullptr;
+}
+
+/// The rest of a block that shuffles a deck of random size is written out once for each size.
+bool split_on_deck_size(ir::Program& program, ir::Block& block, const ir::Analysis& analysis) {
   constexpr double most_instructions = 50'000;
   constexpr double most_cards = 4096;
-  auto& instructions = program.body.instructions;
+  constexpr std::int64_t small_hand = 3;
+  auto& instructions = block.instructions;
   const auto deck = std::find_if(instructions.begin(), instructions.end(), [&](const ir::Instruction& draw) {
-    return draw.is(Distribution::Permutation) && program.constant(draw.operands[0]) == nullptr &&
-           program.constant(draw.operands[1]) != nullptr;
+    if (!has_random_deck(program, draw)) return false;
+    const Value* const hand = program.constant(draw.operands[1]);
+    if (hand == nullptr) return draw.operands[0] == draw.operands[1];
+    return &block == &program.body || hand->to_double() > small_hand;
   });
   if (deck == instructions.end()) return false;
   const ir::Id size = deck->operands[0];
-  const ir::Facts sizes = ir::Analysis(program, false)[size];
+  const ir::Facts& sizes = analysis[size];
   if (!sizes.is({Kind::Int}) || !sizes.range.within({-most_cards, most_cards})) return false;
-  const ir::Block rest{.instructions = {deck, instructions.end()}, .yields = program.body.yields};
+  const auto first = std::find_if(instructions.begin(), deck, [&](const ir::Instruction& instruction) {
+    return ir::place_of(size, instruction.operands) < instruction.operands.size();
+  });
+  const ir::Block rest{.instructions = {first, instructions.end()}, .yields = block.yields};
   double length = 0;
   bool is_plain = true;
   ir::for_each_instruction(rest, [&](const ir::Instruction& instruction) {
     ++length;
-    is_plain = is_plain && (instruction.blocks.empty() || instruction.op == ir::Op::If);
+    is_plain = is_plain && instruction.op != ir::Op::Forever && instruction.op != ir::Op::Recursion;
   });
   const std::int64_t low = std::llround(sizes.range.low);
   const std::int64_t high = std::llround(sizes.range.high);
   if (!is_plain || low > high || length * static_cast<double>(high - low + 1) > most_instructions)
     return false;
-  instructions.erase(deck, instructions.end());
+  instructions.erase(first, instructions.end());
   ir::Block cases = by_cases(program, rest, size, low, high);
   std::move(cases.instructions.begin(), cases.instructions.end(), std::back_inserter(instructions));
-  program.body.yields = cases.yields;
+  block.yields = cases.yields;
+  return true;
+}
+
+/// In the outermost blocks that have one.
+bool split_on_deck_sizes(ir::Program& program) {
+  bool is_needed = false;
+  ir::for_each_instruction(program.body,
+                           [&](const ir::Instruction& draw) { is_needed |= has_random_deck(program, draw); });
+  if (!is_needed) return false;
+  const ir::Analysis analysis(program, false);
+  const std::function<bool(ir::Block&)> visit = [&](ir::Block& block) {
+    if (split_on_deck_size(program, block, analysis)) return true;
+    bool is_split = false;
+    for (ir::Instruction& instruction : block.instructions) {
+      for (ir::Block& inner : instruction.blocks) is_split |= visit(inner);
+    }
+    return is_split;
+  };
+  if (!visit(program.body)) return false;
+  ir::optimise(program);
   return true;
 }
 
@@ -311,7 +341,7 @@ void prepare_shuffles(Rewriting& rewriting) {
     rewriting.budget.spend(1000 * program.size());
     rewriting.tell("Taking things out at random one by one is the same as shuffling them first.");
   }
-  if (split_on_deck_size(program)) rewriting.tell("I took each size that the deck may have in turn.");
+  if (split_on_deck_sizes(program)) rewriting.tell("I took each size that the deck may have in turn.");
   deal_largest_hands(program);
   deal_only_what_is_read(program);
 }

@@ -29,7 +29,10 @@ Solution solve_whole(const ir::Query& query, const Options& options, Budget& bud
       simplify_compared_cards(rewriting);
     }
     tabulate_decks_and_pools(rewriting);
-    if (options.uses(Reduction::Symmetry)) pick_first_of_equals(rewriting);
+    if (options.uses(Reduction::Symmetry)) {
+      pick_first_of_equals(rewriting);
+      keep_urns_sorted(rewriting);
+    }
     if (options.uses(Reduction::Convolution)) convolve_sums(rewriting);
   } catch (const GaveUp& failure) {
     return {.answer = Answer::none(failure.reason)};

@@ -15,13 +15,20 @@ namespace {
 
 constexpr std::size_t fewest_sorted_dice = 3;
 constexpr std::size_t fewest_compared_dice = 5;
-/// A die that is tested against this many constants may be read only through counts.
+/// A die that is tested against this many constants may be read only through counts, and a value that this
+/// many draws are compared with may be worth guessing.
 constexpr int many_tests = 6;
 
 bool gathers(const ir::Instruction& instruction) {
   using enum Builtin;
   return instruction.is(Sorted) || instruction.is(ToSet) || instruction.is(ToCounter) ||
          instruction.is(MakeSet) || instruction.is(Median) || instruction.is(Remove);
+}
+
+bool orders_draws(const ir::Program& program, const ir::Instruction& instruction) {
+  return (instruction.is(Builtin::Less) || instruction.is(Builtin::LessEqual)) &&
+         program.constant(instruction.operands[0]) == nullptr &&
+         program.constant(instruction.operands[1]) == nullptr;
 }
 
 /// Whether it may compare one draw with another.
@@ -41,8 +48,8 @@ class Tabulator {
       : rewriting_(rewriting), program_(rewriting.query.program), block_(block) {}
 
   void run() {
-    const Places leads = find_leads();
-    if (!leads.empty()) follow(leads);
+    // A draw from a table may be one of a larger pool.
+    for (Places leads = find_leads(); !leads.empty() && follow(leads);) leads = find_leads();
     for (ir::Instruction& instruction : block_.instructions) {
       for (ir::Block& inner : instruction.blocks) Tabulator(rewriting_, inner).run();
     }
@@ -62,8 +69,12 @@ class Tabulator {
     };
     ir::for_each_instruction(block_, [&](const ir::Instruction& instruction) {
       if (instruction.is(Builtin::Equal)) ++tests[tested(instruction)];
+      if (!orders_draws(program_, instruction)) return;
+      for (const ir::Id operand : instruction.operands) ++tests[operand];
     });
     const auto is_one_of_many_tests = [&](const ir::Instruction& instruction) {
+      if (orders_draws(program_, instruction))
+        return std::max(tests[instruction.operands[0]], tests[instruction.operands[1]]) >= many_tests;
       return instruction.is(Builtin::Equal) && tests[tested(instruction)] >= many_tests;
     };
     Places leads;
@@ -77,7 +88,9 @@ class Tabulator {
     return leads;
   }
 
-  void follow(const Places& leads) {
+  /// Whether it changed anything.
+  bool follow(const Places& leads) {
+    tried_.clear();
     const Outline& outline = outline_.emplace(program_, block_);
     find_closed();
     Places comparisons;
@@ -91,7 +104,46 @@ class Tabulator {
     }
     std::erase_if(comparisons, [&](std::uint32_t place) { return changes_.removes(place); });
     replace_dice(draws_under(comparisons), fewest_compared_dice);
-    changes_.apply(block_);
+    if (changes_.empty() && uses(Reduction::Pools)) replace_compound_dice(leads);
+    if (changes_.empty()) return false;
+    std::exchange(changes_, {}).apply(block_);
+    return true;
+  }
+
+  /// Makes one die of each value that comes of several draws of its own, if the leads read several alike.
+  void replace_compound_dice(const Places& leads) {
+    const Outline& outline = *outline_;
+    std::set<ir::Id> inputs;
+    for (const std::uint32_t lead : leads)
+      inputs.insert(outline.inputs(lead).begin(), outline.inputs(lead).end());
+    std::map<std::u32string, std::vector<std::pair<ir::Id, Places>>> alike;
+    for (const ir::Id input : inputs) {
+      auto places = outline.private_ancestors(input);
+      if (!places || !is_closed_[places->back()] || outline[places->back()].results.size() != 1) continue;
+      rewriting_.budget.spend(200 * places->size());
+      const auto is_die = [&](std::uint32_t place) { return outline[place].op == ir::Op::Draw; };
+      const auto is_other = [&](std::uint32_t place) {
+        return outline[place].is(Distribution::Permutation) || holds(outline[place], ir::Op::Loop);
+      };
+      const Part part = outline.part(*places, {input});
+      if (std::count_if(places->begin(), places->end(), is_die) > 1 &&
+          std::none_of(places->begin(), places->end(), is_other))
+        alike[fingerprint(program_, part)].emplace_back(input, std::move(*places));
+    }
+    for (const auto& [key, dice] : alike) {
+      const auto is_taken = [&](const auto& die) { return is_changed(die.second); };
+      if (dice.size() < fewest_sorted_dice || std::any_of(dice.begin(), dice.end(), is_taken)) continue;
+      Budget budget = rewriting_.budget.share(0.002);
+      const Part part = outline.part(dice[0].second, {dice[0].first});
+      const Deal deal = deal_part(program_, part, 0, Detail::Distribution, rewriting_.options, budget);
+      if (!deal.table) continue;
+      for (const auto& [output, places] : dice) put_table(places, {output}, *deal.table);
+    }
+  }
+
+  bool is_changed(const Places& places) const {
+    return std::any_of(places.begin(), places.end(),
+                       [&](std::uint32_t place) { return changes_.removes(place); });
   }
 
   /// Finds the instructions that do not observe, can be unfolded, and read only others of the kind.
@@ -99,6 +151,7 @@ class Tabulator {
     const Outline& outline = *outline_;
     is_closed_.assign(outline.size(), false);
     is_all_closed_ = &block_ == &program_.body;
+    decks_ = draws_ = 0;
     for (std::uint32_t place = 0; place < outline.size(); ++place) {
       const ir::Instruction& instruction = outline[place];
       const bool unfolds = can_unfold(program_, instruction);
@@ -200,7 +253,9 @@ class Tabulator {
   bool replace_deal(const Places& places, std::size_t cards) {
     const Part part = outline_->part(places);
     const auto [deal, is_new] = deals_.try_emplace(fingerprint(program_, part));
-    if (is_new) deal->second = deal_part(program_, part, cards, Detail::Distribution, rewriting_.budget);
+    if (is_new)
+      deal->second =
+          deal_part(program_, part, cards, Detail::Distribution, rewriting_.options, rewriting_.budget);
     if (deal->second.table) put_table(places, part.outputs, *deal->second.table);
     return deal->second.table || deal->second.is_too_large;
   }
@@ -218,9 +273,7 @@ class Tabulator {
   }
 
   bool replace_pool(const Places& places) {
-    if (std::any_of(places.begin(), places.end(),
-                    [&](std::uint32_t place) { return changes_.removes(place); }))
-      return false;
+    if (is_changed(places)) return false;
     const Part part = outline_->part(places);
     const bool has_one_reader = part.outputs.size() == 1 && outline_->readers(part.outputs[0]) == 1;
     const Detail detail = has_one_reader ? detail_for(part.outputs) : Detail::Distribution;
@@ -253,7 +306,8 @@ class Tabulator {
     const Detail detail = detail_for(block_.yields);
     std::vector<ir::Id> outputs = block_.yields;
     if (detail == Detail::Variance) outputs.erase(outputs.begin() + 1);
-    const Deal deal = deal_part(program_, outline_->part(all, outputs), cards, detail, rewriting_.budget);
+    const Deal deal = deal_part(program_, outline_->part(all, outputs), cards, detail, rewriting_.options,
+                                rewriting_.budget);
     if (deal.mistake) throw ModelError(deal.mistake->message, deal.mistake->span);
     if (!deal.table) return deal.is_too_large;
     const auto observes = [](const ir::Instruction& instruction) {

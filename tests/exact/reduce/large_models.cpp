@@ -23,6 +23,7 @@ TEST_CASE("large models have their known answers", "[reduce]") {
       "t = last = 0\nfor c in shuffled(range(1, 31)):\n  if c < last: break\n  t += c\n  last = c\n";
   const std::string hats = "d = shuffled(range(40))\n";
   const std::string deck = "d = shuffled([r for r in range(13) for s in range(4)])\n";
+  const std::string pairs = "d = shuffled([i // 2 for i in range(40)])\n";
   const std::string tosses = "s = ''.join(choice('HT') for _ in range(100))\n";
   const std::string days = "b = [die(365) for _ in range(20)]\n";
   const std::string hand =
@@ -57,6 +58,36 @@ TEST_CASE("large models have their known answers", "[reduce]") {
        "14/40 * sum(1/k for k in range(14, 40))"},
       {"n = die(60)\nobserve n >= 4\nobserve max(sample(range(1, n + 1), 4)) == 30\nask E[n]",
        "sum(n / comb(n, 4) for n in range(30, 61)) / sum(1 / comb(n, 4) for n in range(30, 61))"},
+      {hats + "ask P(sum(d[i] < d[i + 1] for i in range(39)) == 17)",
+       "sum((-1)^j * comb(41, j) * (18 - j)^40 for j in range(18)) / factorial(40)"},
+      {pairs + "ask P(all(d[i] != d[i + 1] for i in range(39)))",
+       "sum((-2)^k * comb(20, k) / perm(40, k) for k in range(21))"},
+      {pairs + "ask P(all(d[i] != i % 20 for i in range(40)))",
+       "sum(comb(20, a) * comb(20 - a, b) * (-4)^a * 2^b / perm(40, a + 2*b) for a in range(21) for b in "
+       "range(21 - a))"},
+      {pairs + "held, total = set(), 0\nfor s in d:\n  if s in held: held.remove(s)\n  else: held.add(s)\n"
+               "  total += len(held)\nask E[total]",
+       "20 * 41 / 3"},
+      {"a, b = sample(range(49), 6), sample(range(49), 6)\nask P(len(set(a) & set(b)) == 3)",
+       "comb(6, 3) * comb(43, 3) / comb(49, 6)"},
+      {"r = [die(20) for _ in range(15)]\nask P(r.index(max(r)) == 3)",
+       "sum((m - 1)^3 * m^11 for m in range(1, 21)) / 20^15"},
+      {"r = [die(20) for _ in range(30)]\nask P(r.count(max(r)) == 1)",
+       "sum(30 * m^29 for m in range(20)) / 20^30"},
+      {"s = [sum(sorted(die() for _ in range(4))[1:]) for _ in range(12)]\nask P(sorted(s)[1] == 18)",
+       "(21/1296)^12 + 12 * (21/1296)^11 * 1275/1296"},
+      {"s = [die() + die() for _ in range(41)]\nask P(median(s) > 7)",
+       "sum(comb(41, k) * 15^k * 21^(41 - k) for k in range(21, 42)) / 36^41"},
+      {"n, turns = 12, 0\nwhile n > 0:\n  d = shuffled(range(n))\n  n -= sum(d[i] == i for i in range(n))\n"
+       "  turns += 1\nask E[turns]",
+       "12"},
+      {"urn = ['r', 'b']\nfor _ in range(40): urn.append(choice(urn))\nask P(urn.count('r') == 7)", "1/41"},
+      {"pop = [0] * 13 + [1] * 7\nwhile len(set(pop)) > 1: pop = [choice(pop) for _ in pop]\nask P(sum(pop) "
+       "== 20)",
+       "7/20"},
+      {"pop = [0] * 23 + [1] * 7\nwhile 0 < sum(pop) < 30: pop[choice(range(30))] = choice(pop)\nask P(0 not "
+       "in pop)",
+       "7/30"},
       {tosses + "ask P('HT' not in s)", "101 / 2^100"},
       {tosses + "ask P('HH' not in s)", "sum(comb(101 - k, k) for k in range(51)) / 2^100"},
       {tosses + "ask E[s.count('HT')]", "99/4"},

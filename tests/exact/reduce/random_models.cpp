@@ -194,6 +194,96 @@ def best_two(items):
       "<count summary>))",
       "counts, score = Counter(), 0\n<short rounds>\n    x = <Key>\n    <count change>\nask dist((score, "
       "<dict summary>))"}},
+
+    {"names",
+     {"shuffled('aabbcc')", "shuffled([1, 1, 2, 2, 3, 3])", "sample([0, 0, 1, 1, 2, 2, 3, 4, 4], 4)",
+      "[c // 2 for c in sample(range(8), 5)]", "[die(4) for _ in range(5)]",
+      "[choice(range(5), [1, 2, 1, 2, 1]) for _ in range(5)]", "shuffled(range(6))",
+      "sample(range(1, 8), 4)"}},
+    {"name",
+     {"xs[<i>]", "xs[<i>]", "xs[3]", "(xs[0] if flip() else xs[3])", "(xs[1] if xs[0] == xs[2] else <k>)",
+      "(xs[2] if xs[0] != xs[3] else None)"}},
+    {"sameness",
+     {"sum(a == b for a, b in zip(xs, xs[1:]))", "int(<name> == <name>)", "int(<name> in xs[1:3])",
+      "on_table(xs)", "on_table(xs)", "first_repeat(xs)", "len(set(xs[:2]) & set(xs[2:]))",
+      "xs[1:].count(<name>)", "int(xs[0] == 1)", "int(xs[:2] == xs[2:4])", "len({<name>, <name>, xs[2]})",
+      "(xs[1:] + [xs[0]]).index(<name>)"}},
+    {"order",
+     {"sum(a <op> b for a, b in zip(xs, xs[1:]))", "records(xs)", "int(max(xs[:2]) <op> <name>)",
+      "<sameness>", "int(sorted(xs[1:])[1] <op> xs[0])", "sum(a > b for a, b in combinations(xs, 2))",
+      "xs.index(max(xs))"}},
+    {"name functions", {R"(def on_table(socks):
+    held, most = set(), 0
+    for sock in socks:
+        if sock in held:
+            held.remove(sock)
+        else:
+            held.add(sock)
+        most += len(held)
+    return most
+def first_repeat(items):
+    for i, item in enumerate(items):
+        if item in items[:i]:
+            return i
+    return 0
+def records(items):
+    return sum(all(x > y for y in items[:i]) for i, x in enumerate(items))
+)"}},
+    {"name question",
+     {"dist(<Reading>)", "E[<Reading> + <sameness>]", "Var(<Reading>)", "E[<Reading> | <sameness>]",
+      "P(<Reading> <op> <k> | <sameness> > 0)"}},
+    {"reading", {"<sameness>", "<order>"}},
+    {"renaming",
+     {"<name functions>xs = <names>\nask <name question>",
+      "<name functions>xs = <names>\nask <name question>",
+      "<name functions>xs = <names>\nask <name question>",
+      "a, b = sample(range(1, 6), 3), sample(range(1, 6), 3)\nask dist(<two hands>)"}},
+    {"two hands",
+     {"len(set(a) & set(b))", "sorted(a) == sorted(b)", "set(a) == set(b)", "sum(x in b for x in a)",
+      "a == b", "len(set(a) - set(b[:2]))", "sorted(a)[0] == b[0]", "set(a) & set(b)",
+      "len(set(a) | {1} | set(b))"}},
+
+    {"late value",
+     {"max(xs)", "min(xs)", "sum(xs) / len(xs)", "max(xs) - 1", "sum(xs) % 3", "max(xs) - min(xs)"}},
+    {"waiting",
+     {"xs.index(<Late value>)", "sum(i * (x <op> <Late value>) for i, x in enumerate(xs))",
+      "[x <op> <Late value> for x in xs][1:].count(True)", "xs.index(max(xs)) - xs.index(min(xs))"}},
+    {"long list",
+     {"[die(3) for _ in range(6)]", "sample([1, 1, 2, 3, 3, 4, 5], 6)",
+      "[die(2) + flip(1/3) for _ in range(6)]",
+      "[sum(sorted(die(2) for _ in range(3))[1:]) for _ in range(3)]"}},
+    {"guessing",
+     {"xs = <long list>\nask dist(<waiting>)", "xs = <long list>\nask E[<waiting> | xs[0] <op> xs[1]]",
+      "xs = <long list>\nask Var(<waiting>)", "xs = <long list>\nask dist(sorted(xs)[<i>])",
+      "xs = shuffled([0, 0, 1, 1, 2, 2, 3])\nask dist(<k> + sum(x <op> i % 3 for i, x in enumerate(xs)))",
+      "n, turns = 2 + die(2), 0\nwhile n > <k>:\n    xs = shuffled(range(n))\n"
+      "    n -= sum(x == i for i, x in enumerate(xs))\n    turns += 1\nask E[turns]"}},
+
+    {"place in urn", {"choice(range(len(urn)))", "die(len(urn)) - 1", "choice(range(len(urn)))", "die(3)"}},
+    {"urn change",
+     {"urn.append(choice(urn))", "urn += [choice(urn)] * 2", "urn = [choice(urn) for _ in urn]",
+      "urn.remove(choice(urn))\n    urn.append(die(2))",
+      "score += urn.pop(<place in urn>)\n    urn.append(1)", "urn[<place in urn>] = choice(urn)",
+      "i = <place in urn>\n    urn[i] = 1 - urn[i]\n    score += urn[i]",
+      "i, j = <place in urn>, <place in urn>\n    urn[i if urn[i] <op> urn[j] else j] += 1",
+      "i, j = <place in urn>, <place in urn>\n    if i != j: urn[i] += 1\n    urn[j] -= urn[i]",
+      "i, j = sample(range(len(urn)), 2)\n    urn[i] = urn[j]",
+      "a, b = sample(urn, 2)\n    urn.append(a + b)",
+      "i = <place in urn>\n    old = list(urn)\n    urn[<place in urn>] = 2\n    score += old[i] == urn[i]",
+      "i = <place in urn>\n    urn[i] += 1\n    score += i", "urn.append(choice(urn))\n    score += urn[<i>]",
+      "urn[first] += 1\n    score += choice(urn)",
+      "i = <place in urn>\n    urn.pop(i)\n    urn.append(2)\n    score += urn[i]"}},
+    {"urn summary",
+     {"sum(urn)", "max(urn)", "urn.count(1)", "len(set(urn))", "tuple(sorted(urn))", "choice(urn)",
+      "max(Counter(urn).values())", "urn[0]", "tuple(Counter(urn).values())"}},
+    {"urn rounds", {"for _ in range(2):", "for _ in range(die(2)):"}},
+    {"urns",
+     {"urn, score, first = [1, 0, 1, 0, 0], 0, die(5) - 1\n<urn rounds>\n    <urn change>\nask dist((score, "
+      "<urn summary>))",
+      "urn, score, first = [1, 0, 1, 0, 0], 0, die(5) - 1\nfor _ in range(2):\n    <urn change>\nif "
+      "flip():\n    <urn change>\n"
+      "ask E[score + choice(urn)]"}},
+
     {"some set", {"set()", "set()", "{0, 1, 2}", "{1}"}},
 };
 
@@ -252,8 +342,7 @@ unsigned compare_with_general(const std::string& kind, unsigned models, const st
   unsigned reduced = 0;
   for (unsigned seed = 0; seed < models; ++seed) {
     const std::string text = Writer(seed).expand(kind);
-    INFO("seed " << seed << ":\n"
-                 << text.substr(text.starts_with("def") ? grammar.at("functions")[0].size() : 0));
+    INFO("seed " << seed << ":\n" << text.substr(text.starts_with("def") ? text.rfind("    return") : 0));
     ir::Model model;
     try {
       model = testing::lower_source(text);
@@ -277,6 +366,18 @@ TEST_CASE("lazy decks agree with the general method", "[reduce]") {
 
 TEST_CASE("pools agree with the general method", "[reduce]") {
   CHECK(compare_with_general("pools", 150, "so I counted") > 60);
+}
+
+TEST_CASE("renamed cards and dice agree with the general method", "[reduce]") {
+  CHECK(compare_with_general("renaming", 80, "first appearance") > 10);
+}
+
+TEST_CASE("guessed values agree with the general method", "[reduce]") {
+  CHECK(compare_with_general("guessing", 50, "that it may have in turn") > 8);
+}
+
+TEST_CASE("sorted urns agree with the general method", "[reduce]") {
+  CHECK(compare_with_general("urns", 60, "kept it sorted") > 10);
 }
 
 TEST_CASE("linearity agrees with the general method", "[reduce]") {

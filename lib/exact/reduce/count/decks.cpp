@@ -30,16 +30,9 @@ class Dealer {
         detail_(detail),
         automaton_(graph, root, {}, detail != Detail::Distribution),
         cards_(count_cards(graph)),
-        partitions_(cards_, budget_) {
-    std::vector<bool> is_read(graph.sources().size());
-    std::int64_t cards_left = cards_;
-    for (const Node node : graph.cone(root)) {
-      if (graph[node].form != Form::Lookup || is_read[graph[node].source]) continue;
-      is_read[graph[node].source] = true;
-      const Source& source = graph.sources()[graph[node].source];
-      total_ *= source.is_card ? Integer(cards_left--) : source.total();
-    }
-  }
+        partitions_(cards_, budget_),
+        total_(count_runs(graph, root)),
+        total_bits_(total_.bits()) {}
 
   Outcomes deal() {
     explore();
@@ -211,6 +204,7 @@ class Dealer {
     } else {
       roll_die(vertex, source_of(state));
     }
+    rows_ -= vertex.rows.size();
     bytes_ -= vertex.rows.size() * bytes_per_row();
     vertex = {};
   }
@@ -257,8 +251,9 @@ class Dealer {
       for (std::size_t i = 0; i < dealt.size(); i += 2) note_gone(kind_of[samples[dealt[i]]], dealt[i + 1]);
       if (kind != no_label) note_gone(kind, 1);
     }
-    budget_.spend(150 + 10 * dealt.size() + total_.bits() / 8);
+    budget_.spend(work_per_row(rows_) + 10 * dealt.size() + total_bits_ / 8);
     const auto [row, is_new] = target.rows.try_emplace(key_);
+    rows_ += is_new ? 1 : 0;
     if (is_new) hold(bytes_per_row());
     row->second.add(mass, times, step.gain, detail_);
   }
@@ -273,7 +268,7 @@ class Dealer {
     }
   }
 
-  std::uint64_t bytes_per_row() const { return 200 + total_.bits() / 4; }
+  std::uint64_t bytes_per_row() const { return 200 + total_bits_ / 4; }
 
   void hold(std::uint64_t bytes) {
     bytes_ += bytes;
@@ -287,15 +282,15 @@ class Dealer {
   Automaton automaton_;
   std::size_t cards_;
   Partitions partitions_;
-  /// Weights are over this, and may be negative along the way. It has a factor for each source, so that a row
-  /// can
-  /// be divided exactly among the faces of one that it has not read.
-  Integer total_ = 1;
+  /// Weights are over this, and may be negative along the way.
+  const Integer total_;
+  const std::size_t total_bits_;
   /// By state.
   std::deque<Vertex> vertices_;
   /// Each state comes after all that lead to it.
   std::vector<State> order_;
   Dealt key_;
+  std::uint64_t rows_ = 0;
   std::uint64_t bytes_ = 0;
 };
 

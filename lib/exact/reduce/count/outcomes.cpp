@@ -11,6 +11,19 @@ void Mass::add(const Mass& other, const Integer& times, std::int64_t more, Detai
   if (detail == Detail::Variance) square.add_product(other.gain * 2 + other.weight * more, times * more);
 }
 
+Integer count_runs(const Graph& graph, Node root) {
+  std::vector<bool> is_read(graph.sources().size());
+  std::int64_t dealt = 0;
+  Integer total = 1;
+  for (const Node node : graph.cone(root)) {
+    if (graph[node].form != Form::Lookup || is_read[graph[node].source]) continue;
+    is_read[graph[node].source] = true;
+    const Source& source = graph.sources()[graph[node].source];
+    total *= source.is_card ? Integer(source.faces - dealt++) : source.total();
+  }
+  return total;
+}
+
 Mass Mass::divided(const Integer& parts) const {
   return {floor_divide(weight, parts), floor_divide(gain, parts), floor_divide(square, parts)};
 }

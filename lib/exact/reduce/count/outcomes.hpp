@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "value/value.hpp"
+#include "exact/reduce/graph/graph.hpp"
 
 namespace surely::exact::reduce {
 
@@ -34,5 +34,12 @@ struct Outcomes {
   std::vector<Row> rows;
   Integer total;
 };
+
+/// The weight of all the ways for the sources of `root` to fall. It has a factor for each, so that a share of
+/// it can be divided exactly among the faces of one that has not been read.
+Integer count_runs(const Graph& graph, Node root);
+
+/// The work of finding a row among so many, which grows once they no longer fit the processor's caches.
+inline std::uint64_t work_per_row(std::uint64_t rows) { return rows < 20'000 ? 120 : 400; }
 
 }  // namespace surely::exact::reduce

@@ -6,6 +6,8 @@
 #include "exact/reduce/count/decks.hpp"
 #include "exact/reduce/count/names.hpp"
 #include "exact/reduce/count/pools.hpp"
+#include "exact/reduce/graph/guess.hpp"
+#include "exact/reduce/graph/regroup.hpp"
 
 namespace surely::exact::reduce {
 namespace {
@@ -68,6 +70,34 @@ std::optional<Table> tabulate(const Graph& graph, const Outcomes& outcomes, cons
   return table;
 }
 
+struct Counted {
+  Outcomes outcomes;
+  std::string sentence;
+};
+
+/// By guessing a value or by renaming faces, if either fits. The graph was unfolded in steps.
+std::optional<Counted> count_by_shortcut(Graph& graph, Node root, Detail detail, const Options& options) {
+  if (const auto guessed = options.uses(Reduction::Order) ? guess_late_values(graph, root) : std::nullopt) {
+    Outcomes outcomes = deal_lazily(graph, guessed->root, detail);
+    std::erase_if(outcomes.rows, [&](const Outcomes::Row& row) { return row.value == guessed->wrong; });
+    outcomes.total = 0;
+    for (const Outcomes::Row& row : outcomes.rows) outcomes.total += row.mass.weight;
+    return Counted{std::move(outcomes),
+                   "The draws are compared with a value that comes of them all, so I took each value that it "
+                   "may have in turn."};
+  }
+  const auto names = options.uses(Reduction::Symmetry) ? find_names(graph, root) : std::nullopt;
+  if (!names) return {};
+  if (names->comparison == Comparison::Order) {
+    return Counted{count_by_ranks(graph, root, *names, detail),
+                   "Only the order of the cards is read, so I kept each one's rank among those dealt."};
+  }
+  return Counted{count_by_renaming(graph, root, *names, detail),
+                 fmt::format("The {} values are only compared with each other, so I counted them in order of "
+                             "first appearance.",
+                             names->values.size())};
+}
+
 std::optional<Table> count_arranged(const ir::Program& program, const Part& part, const Pool& pool,
                                     Detail detail, const Options& options, Budget& budget) {
   Graph graph(program, budget);
@@ -109,12 +139,20 @@ std::optional<Table> count_within(const ir::Program& program, const Part& part, 
     return any_within(*instruction, [](const ir::Instruction& inner) { return inner.is(Builtin::SetItem); });
   };
   if (std::any_of(part.instructions.begin(), part.instructions.end(), tallies)) return {};
-  const auto outcomes =
-      options.uses(Reduction::Symmetry) ? count_by_first_appearance(graph, root) : std::nullopt;
-  if (!outcomes) return {};
-  return tabulate(
-      graph, *outcomes, part, detail,
-      "The draws are only compared with each other, so I counted their faces in order of first appearance.");
+  Graph steps(program, budget);
+  const auto counted =
+      count_by_shortcut(steps, unfold(program, part, {true, first_rounds}, steps).root, detail, options);
+  return counted ? tabulate(steps, counted->outcomes, part, detail, counted->sentence) : std::nullopt;
+}
+
+Counted count_deal(Graph& graph, Node root, std::size_t cards, Detail detail, const Options& options) {
+  if (auto counted = count_by_shortcut(graph, root, detail, options)) return std::move(*counted);
+  return {deal_lazily(graph, regroup_cards(graph, root), detail),
+          cards == 0
+              ? "I made one die of the draws that go into each value."
+              : fmt::format("I dealt each of the {} cards only when it was read, and did not tell apart "
+                            "those that the rest of the run treats alike.",
+                            cards)};
 }
 
 }  // namespace
@@ -130,28 +168,23 @@ std::optional<Table> count_pool(const ir::Program& program, const Part& part, De
 }
 
 Deal deal_part(const ir::Program& program, const Part& part, std::size_t cards, Detail detail,
-               Budget& budget) {
+               const Options& options, Budget& budget) {
   Budget share = budget.share(0.8);
   // The loops are unrolled further and further, until no run is cut short.
   for (std::size_t rounds = first_rounds;; rounds *= 5) {
     Graph graph(program, share);
     std::optional<Node> root;
-    Outcomes outcomes;
+    Counted counted;
     try {
       root = unfold(program, part, {true, rounds}, graph).root;
-      outcomes = deal_lazily(graph, *root, detail);
+      counted = count_deal(graph, *root, cards, detail, options);
     } catch (const GaveUp&) {
       return {.is_too_large = root.has_value()};
     }
-    const auto fault = worst_fault(graph, outcomes);
+    const auto fault = worst_fault(graph, counted.outcomes);
     if (fault && fault->cause == Fault::Cause::Mistake && fault->span) return {.mistake = fault};
     if (fault && fault->cause == Fault::Cause::TooLong && rounds <= cards) continue;
-    return {tabulate(
-        graph, outcomes, part, detail,
-        fmt::format(
-            "I dealt each of the {} cards only when it was read, and did not tell apart those that the "
-            "rest of the run treats alike.",
-            cards))};
+    return {tabulate(graph, counted.outcomes, part, detail, counted.sentence)};
   }
 }
 

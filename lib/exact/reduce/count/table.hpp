@@ -20,7 +20,8 @@ struct Table {
   std::string sentence;
 };
 
-/// If the part's draws are a pool, or are mere names, and no run of it fails. It does not observe.
+/// If the part's draws are a pool, are mere names or wait for a value, and no run of it fails. It does not
+/// observe.
 std::optional<Table> count_pool(const ir::Program& program, const Part& part, Detail detail,
                                 const Options& options, Budget& budget);
 
@@ -31,8 +32,8 @@ struct Deal {
   bool is_too_large = false;
 };
 
-/// For a part with one deck of this many cards.
+/// For a part with dice and one deck of this many cards, or with dice alone.
 Deal deal_part(const ir::Program& program, const Part& part, std::size_t cards, Detail detail,
-               Budget& budget);
+               const Options& options, Budget& budget);
 
 }  // namespace surely::exact::reduce

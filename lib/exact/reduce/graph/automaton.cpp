@@ -40,6 +40,9 @@ std::vector<std::size_t> first_uses(const Graph& graph) {
       for (const Node operand : cell.operands) note(graph[operand]);
     }
   }
+  for (std::size_t source = 0; source < uses.size(); ++source) {
+    if (graph.sources()[source].is_read_first) uses[source] = 0;
+  }
   return uses;
 }
 
@@ -64,7 +67,8 @@ std::vector<std::uint32_t> first_alike(const Graph& graph, std::span<const std::
   return alike;
 }
 
-Automaton::Automaton(Graph& graph, Node root, std::vector<std::size_t> turn, bool pays_early)
+Automaton::Automaton(Graph& graph, Node root, std::vector<std::size_t> turn, bool pays_early,
+                     std::span<const Naming> namings)
     : graph_(graph),
       follows_story_(turn.empty()),
       turn_(follows_story_ ? first_uses(graph) : std::move(turn)),
@@ -74,7 +78,9 @@ Automaton::Automaton(Graph& graph, Node root, std::vector<std::size_t> turn, boo
   for (const Node node : graph.cone(root)) {
     Nodes operands = graph[node].operands;
     for (Node& operand : operands) operand = place[operand];
-    place[node] = expression.add(graph[node], operands);
+    Operation operation = graph[node];
+    if (!namings.empty() && holds_names(namings[node])) operation.naming = namings[node];
+    place[node] = expression.add(operation, operands);
   }
   registers_.resize(2 * expression.cells.size());
   start_ = settle(add_shape(std::move(expression)));
@@ -99,8 +105,9 @@ std::uint32_t Automaton::add_shape(Expression expression) {
   choose_source(shape);
   find_ready(shape);
   for (Node node = 0; node < cells.size(); ++node) {
-    if (cells[node].form == Form::Hole)
-      shape.slopes.push_back(pays_early_ ? shape.expression.slope(node) : 0);
+    if (cells[node].form != Form::Hole) continue;
+    shape.slopes.push_back(pays_early_ ? shape.expression.slope(node) : 0);
+    shape.namings.push_back(cells[node].naming);
   }
   return number;
 }
@@ -199,7 +206,9 @@ Automaton::Sequel Automaton::derive(const Shape& shape) {
     if (place[node] != no_node) return place[node];
     Operation leaf = old.cells[node];
     if (shape.is_ready[node] && leaf.form != Form::Constant) {
-      leaf = {.form = Form::Hole, .detail = static_cast<std::uint32_t>(sequel.kept.size())};
+      leaf = {.form = Form::Hole,
+              .detail = static_cast<std::uint32_t>(sequel.kept.size()),
+              .naming = leaf.naming};
       sequel.kept.push_back(node);
     }
     return place[node] = expression.add(leaf, {});
@@ -302,10 +311,19 @@ State Automaton::add_state(std::uint32_t number) {
 }
 
 Step Automaton::step(State state, std::uint32_t face) {
-  Shape& shape = shapes_[states_[state].shape];
-  const auto first = state_values_.begin() + states_[state].first_value;
-  holes_.assign(first, first + std::ssize(shape.slopes));
-  return settle(advance(shape, face));
+  const std::span<const Value> held = holes(state);
+  holes_.assign(held.begin(), held.end());
+  return settle(advance(shapes_[states_[state].shape], face));
+}
+
+Step Automaton::step(State state, std::vector<Value> holes, std::uint32_t face) {
+  holes_ = std::move(holes);
+  return settle(advance(shapes_[states_[state].shape], face));
+}
+
+State Automaton::with_holes(State state, std::vector<Value> holes) {
+  holes_ = std::move(holes);
+  return add_state(states_[state].shape);
 }
 
 }  // namespace surely::exact::reduce

@@ -21,12 +21,23 @@ struct Step {
 class Automaton {
  public:
   /// Sources are read by increasing `turn`, or if that is empty in the order of the story. If `pays_early`,
-  /// an amount that is sure to be added to the first output leaves the state, as a gain.
-  Automaton(Graph& graph, Node root, std::vector<std::size_t> turn, bool pays_early);
+  /// an amount that is sure to be added to the first output leaves the state, as a gain. `namings` is by
+  /// node.
+  Automaton(Graph& graph, Node root, std::vector<std::size_t> turn, bool pays_early,
+            std::span<const Naming> namings = {});
 
   Step start() const { return start_; }
   /// What comes of the state's source showing this face.
   Step step(State state, std::uint32_t face);
+
+  /// The values that a state holds, which last until another state is made, and what each is to a renaming.
+  std::span<const Value> holes(State state) const {
+    return std::span(state_values_).subspan(states_[state].first_value, shape_of(state).slopes.size());
+  }
+  const std::vector<Naming>& namings(State state) const { return shape_of(state).namings; }
+  /// The state that holds these instead, and a step from that.
+  State with_holes(State state, std::vector<Value> holes);
+  Step step(State state, std::vector<Value> holes, std::uint32_t face);
 
   bool is_final(State state) const { return sources_left(state) == 0; }
   /// Of a final state: the root's value.
@@ -55,6 +66,7 @@ class Automaton {
     const std::vector<std::uint32_t>* alike = nullptr;
     /// For each hole.
     std::vector<std::int64_t> slopes;
+    std::vector<Naming> namings;
     /// What it settles to once every hole has been paid out.
     std::optional<Step> when_bare;
     /// The cells that can be worked out next, and those of them that choose among the others.

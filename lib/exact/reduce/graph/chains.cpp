@@ -12,8 +12,8 @@ bool is_link(const Graph& graph, Node node, Node operand) {
 
 }  // namespace
 
-bool has_one_spelling(const Graph& graph, Node node) {
-  const ir::Kinds kinds = ir::nested_kinds(graph.facts(node)) | graph.facts(node).kinds;
+bool has_one_spelling(const ir::Facts& facts) {
+  const ir::Kinds kinds = ir::nested_kinds(facts) | facts.kinds;
   return !(kinds.has(Kind::Bool) && kinds.has(Kind::Int)) && !kinds.has(Kind::Real);
 }
 
@@ -67,6 +67,14 @@ std::vector<bool> find_standing_alone(const Graph& graph, Node root) {
     }
   }
   return stands_alone;
+}
+
+Node origin_of(const Graph& graph, Node node) {
+  const Nodes& operands = graph[node].operands;
+  const auto varies = [&](Node operand) { return graph.value(operand) == nullptr; };
+  if (graph[node].form != Form::Apply || std::count_if(operands.begin(), operands.end(), varies) != 1)
+    return node;
+  return origin_of(graph, *std::find_if(operands.begin(), operands.end(), varies));
 }
 
 bool is_count(const Graph& graph, Node node) {

@@ -12,8 +12,9 @@ struct Element {
 };
 using Elements = std::vector<Element>;
 
-/// Whether equal values of the node, and equal elements of them, are the same. True and 1 are not.
-bool has_one_spelling(const Graph& graph, Node node);
+/// Whether equal values that fit, and equal elements of them, are the same. True and 1 are not.
+bool has_one_spelling(const ir::Facts& facts);
+inline bool has_one_spelling(const Graph& graph, Node node) { return has_one_spelling(graph.facts(node)); }
 
 /// Whether the node's operands may be taken in any order, and those of operands that do the same.
 bool is_chain(const Graph& graph, Node node);
@@ -27,6 +28,9 @@ Node sort_in_steps(Graph& graph, const Elements& elements, Node reverse);
 /// By node up to `root`: whether it is the root, or something reads it other than a chain that it is a link
 /// of.
 std::vector<bool> find_standing_alone(const Graph& graph, Node root);
+
+/// What the node is worked out from, by steps that each read only one thing and constants.
+Node origin_of(const Graph& graph, Node node);
 
 /// Whether it reads a Counter at a constant key.
 bool is_count(const Graph& graph, Node node);

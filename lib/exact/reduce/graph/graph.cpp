@@ -307,6 +307,16 @@ Node Graph::remake(Node node, Nodes operands) {
                                   : build({cell, std::move(operands)});
 }
 
+Node Graph::replace(Node root, Node old, Node fresh) {
+  Nodes remade(root + 1);
+  for (const Node node : cone(root)) {
+    Nodes operands = (*this)[node].operands;
+    for (Node& operand : operands) operand = remade[operand];
+    remade[node] = node == old ? fresh : remake(node, std::move(operands));
+  }
+  return remade.back();
+}
+
 Node Graph::less_first_entry(Node lookup) {
   return apply(Builtin::Subtract, {lookup, constant(table((*this)[lookup].detail)[0])});
 }

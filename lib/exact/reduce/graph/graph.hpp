@@ -11,6 +11,7 @@
 
 #include "diagnostic/budget.hpp"
 #include "exact/reduce/graph/numbering.hpp"
+#include "exact/reduce/symmetry/naming.hpp"
 #include "ir/facts.hpp"
 
 namespace surely::exact::reduce {
@@ -34,6 +35,8 @@ struct Operation {
   Builtin builtin = Builtin::Add;
   std::uint32_t detail = 0;
   std::uint32_t source = 0;
+  /// Set only in an automaton.
+  Naming naming = Naming::Plain;
 
   bool is(Builtin wanted) const { return form == Form::Apply && builtin == wanted; }
   /// Whether it reads only the operands that it needs.
@@ -60,6 +63,7 @@ struct Source {
   /// Empty if the faces are equally likely.
   std::vector<Integer> weights;
   bool is_card = false;
+  bool is_read_first = false;
 
   Integer weight(std::uint32_t face) const { return weights.empty() ? Integer(1) : weights[face]; }
   Integer total() const;
@@ -115,6 +119,8 @@ class Graph {
 
   /// The node's operation on other operands.
   Node remake(Node node, Nodes operands);
+  /// `root`, with `fresh` wherever it reads `old`.
+  Node replace(Node root, Node old, Node fresh);
   /// A Lookup of numbers, less the first entry of its table.
   Node less_first_entry(Node lookup);
 

@@ -154,7 +154,7 @@ class Convolver {
     std::vector<std::pair<Leaf, Places>> apart;
     std::vector<Leaf> others;
     for (const Leaf leaf : leaves) {
-      if (auto places = outline.private_ancestors(leaf.id)) {
+      if (auto places = outline.private_ancestors(leaf.id); places && outline.readers(leaf.id) == 1) {
         apart.emplace_back(leaf, std::move(*places));
       } else {
         others.push_back(leaf);

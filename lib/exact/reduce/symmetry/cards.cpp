@@ -8,13 +8,12 @@
 
 #include "exact/reduce/edit.hpp"
 #include "exact/reduce/rewriting.hpp"
+#include "exact/reduce/symmetry/naming.hpp"
 #include "ir/prepare.hpp"
 #include "ir/uses.hpp"
 
 namespace surely::exact::reduce {
 namespace {
-
-enum class Comparison : std::uint8_t { Sameness, Order };
 
 /// Whether the instruction gives each of a deck's cards a name of its own, and keeps their order if need be.
 bool names_cards(const ir::Instruction& step, const Value& constant, const Value& cards,
@@ -28,41 +27,78 @@ bool names_cards(const ir::Instruction& step, const Value& constant, const Value
          Value::integer(std::ssize(names.items())) == cards;
 }
 
-bool are_only_compared(const ir::Program& program, const std::set<ir::Id>& decks, const Value& cards,
-                       Comparison comparison) {
-  using enum Builtin;
-  // For each card, the constant that has named it, or None.
-  std::map<ir::Id, Value> names;
-  std::vector<std::uint32_t> uses = ir::count_uses(program);
-  ir::for_each_instruction(program.body, [&](const ir::Instruction& instruction) {
-    if (instruction.op != ir::Op::Apply || instruction.operands.size() != 2) return;
-    ir::Id first = instruction.operands[0];
-    ir::Id second = instruction.operands[1];
-    const bool is_ordered = comparison == Comparison::Order;
-    const bool chooses = is_ordered && (instruction.is(Lesser) || instruction.is(Greater));
-    if (instruction.is(Item) && decks.contains(first)) {
-      names[instruction.results[0]] = {};
-    } else if (chooses || instruction.is(Equal) || instruction.is(NotEqual) ||
-               (is_ordered && (instruction.is(Less) || instruction.is(LessEqual)))) {
-      if (!names.contains(first) || !names.contains(second) || names[first] != names[second]) return;
-      if (chooses) names[instruction.results[0]] = names[first];
-      --uses[index(second)];
-    } else {
-      if (instruction.is(Item) || !names.contains(first)) std::swap(first, second);
-      const Value* constant = program.constant(second);
-      if (!names.contains(first) || !names[first].is(Kind::None) || constant == nullptr ||
-          !names_cards(instruction, *constant, cards, comparison)) {
-        return;
+/// Follows the cards of some decks through the operations that treat them as names.
+class CardFollower {
+ public:
+  CardFollower(const ir::Program& program, const Value& cards, Comparison comparison)
+      : program_(program), cards_(cards), comparison_(comparison), uses_(ir::count_uses(program)) {}
+
+  bool are_only_compared(const std::set<ir::Id>& decks) {
+    ir::for_each_instruction(program_.body, [&](const ir::Instruction& instruction) {
+      if (instruction.op != ir::Op::Apply) return;
+      if (instruction.is(Builtin::Item) && decks.contains(instruction.operands[0])) {
+        named_[instruction.results[0]] = {Naming::Name};
+        --uses_[index(instruction.operands[0])];
+      } else if (!follow_renaming(instruction)) {
+        follow_rule(instruction);
       }
-      names[instruction.results[0]] = *constant;
+    });
+    const auto is_accounted_for = [&](ir::Id id) { return uses_[index(id)] == 0; };
+    return std::all_of(decks.begin(), decks.end(), is_accounted_for) &&
+           std::all_of(named_.begin(), named_.end(),
+                       [&](const auto& card) { return is_accounted_for(card.first); });
+  }
+
+ private:
+  struct Named {
+    Naming naming = Naming::Plain;
+    /// The constant that gave the cards their names, or None.
+    Value namer;
+  };
+
+  bool follow_renaming(const ir::Instruction& step) {
+    if (step.operands.size() != 2) return false;
+    const std::size_t side = step.is(Builtin::Item) || !named_.contains(step.operands[0]) ? 1 : 0;
+    const auto card = named_.find(step.operands[side]);
+    const Value* const constant = program_.constant(step.operands[1 - side]);
+    if (card == named_.end() || card->second.naming != Naming::Name || !card->second.namer.is(Kind::None) ||
+        constant == nullptr || !names_cards(step, *constant, cards_, comparison_)) {
+      return false;
     }
-    --uses[index(first)];
-  });
-  const auto is_accounted_for = [&](ir::Id id) { return uses[index(id)] == 0; };
-  return std::all_of(decks.begin(), decks.end(), is_accounted_for) &&
-         std::all_of(names.begin(), names.end(),
-                     [&](const auto& card) { return is_accounted_for(card.first); });
-}
+    named_[step.results[0]] = {Naming::Name, *constant};
+    --uses_[index(card->first)];
+    return true;
+  }
+
+  void follow_rule(const ir::Instruction& apply) {
+    std::vector<Naming> namings;
+    const Value* namer = nullptr;
+    for (const ir::Id operand : apply.operands) {
+      const auto found = named_.find(operand);
+      const Value* const constant = program_.constant(operand);
+      const bool is_empty =
+          constant != nullptr && (*constant == Value::set({}) || *constant == Value::list({}));
+      namings.push_back(found != named_.end() ? found->second.naming
+                        : is_empty            ? Naming::Holder
+                                              : Naming::Plain);
+      if (found == named_.end()) continue;
+      if (namer != nullptr && *namer != found->second.namer) return;
+      namer = &found->second.namer;
+    }
+    const NamingRule* const rule =
+        namer != nullptr ? find_rule(apply.builtin, namings, comparison_) : nullptr;
+    if (rule == nullptr) return;
+    if (holds_names(rule->result)) named_[apply.results[0]] = {rule->result, *namer};
+    for (const ir::Id operand : apply.operands) --uses_[index(operand)];
+  }
+
+  const ir::Program& program_;
+  const Value& cards_;
+  const Comparison comparison_;
+  /// By index of id: the readings that are not yet accounted for.
+  std::vector<std::uint32_t> uses_;
+  std::map<ir::Id, Named> named_;
+};
 
 }  // namespace
 
@@ -79,12 +115,12 @@ void simplify_compared_cards(Rewriting& rewriting) {
   const Value* cards = program.constant(first->operands[0]);
   const Value* dealt = program.constant(first->operands[1]);
   if (cards == nullptr || dealt == nullptr || !dealt->is_small()) return;
-  if (decks.size() > 1 && are_only_compared(program, decks, *cards, Comparison::Sameness)) {
+  if (decks.size() > 1 && CardFollower(program, *cards, Comparison::Sameness).are_only_compared(decks)) {
     become(*first, Builtin::ToList, {program.add_constant(Value::range({.size = dealt->small()}))});
     ir::optimise(program);
     rewriting.tell("The decks are only compared with each other, so I left the first in order.");
   } else if (std::is_lt(order(*dealt, *cards)) &&
-             are_only_compared(program, {first->results[0]}, *cards, Comparison::Order)) {
+             CardFollower(program, *cards, Comparison::Order).are_only_compared({first->results[0]})) {
     first->operands[0] = first->operands[1];
     rewriting.tell(
         "Only the order of the cards that are dealt matters, so I left the others out of the deck.");

@@ -4,29 +4,20 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "exact/reduce/edit.hpp"
 #include "exact/reduce/flow.hpp"
-#include "exact/reduce/graph/exchangeable.hpp"
-#include "exact/reduce/graph/unfold.hpp"
 #include "exact/reduce/rewriting.hpp"
+#include "exact/reduce/symmetry/any_order.hpp"
 #include "exact/reduce/symmetry/family.hpp"
 #include "ir/uses.hpp"
 
 namespace surely::exact::reduce {
 namespace {
 
-/// Whether its result is the same for each order of the list `id`, whose elements are of one kind.
-bool reads_in_any_order(const ir::Instruction& read, ir::Id id) {
-  return read.op == ir::Op::Apply && ignores_order(read.builtin) && ir::place_of(id, read.operands) == 0 &&
-         std::count(read.operands.begin(), read.operands.end(), id) == 1;
-}
-
 bool is_of_one_kind(const ir::Facts& facts) {
   return facts.kinds.within({Kind::Int}) || facts.kinds.within({Kind::Bool});
-}
-
-bool is_calculation(const ir::Program& program, const ir::Instruction& instruction) {
-  return can_unfold(program, instruction) && !holds(instruction, ir::Op::Draw) &&
-         !holds(instruction, ir::Op::Observe);
 }
 
 class TallyChecker {
@@ -67,12 +58,11 @@ class TallyChecker {
     const auto& steps = family_.keys.front().steps;
     if (!std::all_of(steps.begin(), steps.end(), is_shift)) return false;
     const Value first = family_.key_at(program_, 0);
-    size_ = std::ssize(start.items());
-    if (!first.is_small() || first.small() < 0 || first.small() > size_ - family_.size ||
+    const std::int64_t size = std::ssize(start.items());
+    if (!first.is_small() || first.small() < 0 || first.small() > size - family_.size ||
         family_.key_at(program_, family_.size - 1) != Value::integer(first.small() + family_.size - 1)) {
       return false;
     }
-    first_ = first.small();
     const auto is_allowed = [](const ir::Instruction* use) {
       return use->is(Builtin::Item) || use->is(Builtin::SetItem);
     };
@@ -87,72 +77,15 @@ class TallyChecker {
           readers.insert(read);
       }
       return is_of_one_kind(ir::element_of(analysis_[version])) &&
-             (readers.empty() || read_alike(program_.body, version, readers));
+             (readers.empty() || read_alike(program_, analysis_, {version, size, first.small(), family_.size},
+                                            readers, budget_));
     });
-  }
-
-  /// Whether these readers, with what is worked out from them, treat the keyed places of the list alike.
-  bool read_alike(const ir::Block& block, ir::Id list, const std::set<const ir::Instruction*>& readers) {
-    const auto has_reader = [&](const ir::Instruction& instruction) {
-      return any_within(instruction, [&](const ir::Instruction& inner) { return readers.contains(&inner); });
-    };
-    const Outline outline(program_, block);
-    budget_.spend(500 * outline.size());
-    Places places;
-    std::vector<bool> is_in(outline.size());
-    std::set<ir::Id> outside;
-    for (std::uint32_t place = 0; place < outline.size(); ++place) {
-      const ir::Instruction& instruction = outline[place];
-      const auto inputs = outline.inputs(place);
-      const auto is_made_within = [&](ir::Id id) {
-        return outline.definition(id) && is_in[*outline.definition(id)];
-      };
-      if (has_reader(instruction)) {
-        if (!is_calculation(program_, instruction) || ir::place_of(list, inputs) == inputs.size()) {
-          const auto is_fine = [&](const ir::Block& inner) { return read_alike(inner, list, readers); };
-          if (!std::all_of(instruction.blocks.begin(), instruction.blocks.end(), is_fine)) return false;
-          continue;
-        }
-      } else if (std::none_of(inputs.begin(), inputs.end(), is_made_within) ||
-                 ir::place_of(list, inputs) < inputs.size() || !is_calculation(program_, instruction)) {
-        continue;
-      }
-      std::remove_copy_if(inputs.begin(), inputs.end(), std::inserter(outside, outside.end()),
-                          is_made_within);
-      is_in[place] = true;
-      places.push_back(place);
-    }
-    return places.empty() || treats_alike(outline.part(places), list, outside);
-  }
-
-  bool treats_alike(const Part& part, ir::Id list, const std::set<ir::Id>& inputs) {
-    Graph graph(program_, budget_);
-    Nodes entries;
-    std::vector<std::uint32_t> keyed;
-    const ir::Facts entry = ir::element_of(analysis_[list]);
-    for (std::int64_t place = 0; place < size_; ++place) {
-      entries.push_back(graph.unknown(entry));
-      if (place >= first_ && place < first_ + family_.size) keyed.push_back(graph[entries.back()].source);
-    }
-    Unfolding unfolding{.rounds = static_cast<std::size_t>(size_)};
-    for (const ir::Id input : inputs) {
-      unfolding.given.emplace_back(
-          input, input == list ? graph.apply(Builtin::MakeList, entries) : graph.unknown(analysis_[input]));
-    }
-    const Node root = unfold(program_, part, unfolding, graph).root;
-    const Nodes cone = graph.cone(root);
-    const auto keeps_order = [&](Node node) { return graph[node].is(Builtin::ToCounter); };
-    return !graph.may_be_fault(root) && std::none_of(cone.begin(), cone.end(), keeps_order) &&
-           is_exchangeable(graph, root, keyed);
   }
 
   const ir::Program& program_;
   const Family& family_;
   ir::Analysis analysis_;
   Budget& budget_;
-  /// The list's length, and the first place that is a key.
-  std::int64_t size_ = 0;
-  std::int64_t first_ = 0;
 };
 
 /// The least number from which on all counts are alike to this reader of one, or 0 if it only passes it on.
@@ -203,15 +136,6 @@ std::optional<std::int64_t> find_ceiling(const ir::Program& program, const Famil
     }
   }
   return ceiling;
-}
-
-/// The place of the first entry that equals one drawn at random.
-ir::Id first_like_a_drawn_entry(ir::Id entries, ir::Builder& builder) {
-  const ir::Id frequencies = builder.apply(Builtin::ToCounter, {entries});
-  const ir::Id kind =
-      builder.draw(Distribution::Categorical, {builder.apply(Builtin::Values, {frequencies})});
-  const ir::Id entry = builder.apply(Builtin::Item, {builder.apply(Builtin::Keys, {frequencies}), kind});
-  return builder.apply(Builtin::Index, {entries, entry});
 }
 
 void redraw(ir::Program& program, const Family& family) {

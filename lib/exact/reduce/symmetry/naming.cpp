@@ -1,0 +1,50 @@
+#include "exact/reduce/symmetry/naming.hpp"
+
+#include <vector>
+
+namespace surely::exact::reduce {
+namespace {
+
+/// Nothing here goes through a set, whose order would show. An index into one fails whatever it holds.
+const std::vector<NamingRule>& naming_rules() {
+  using enum Builtin;
+  constexpr Naming plain = Naming::Plain, name = Naming::Name, holder = Naming::Holder;
+  static const std::vector<NamingRule> rules = {
+      {Less, "n", plain, true},     {LessEqual, "n", plain, true},
+      {Lesser, "n", name, true},    {Greater, "n", name, true},
+      {Min, "h", name, true},       {Max, "h", name, true},
+      {Sorted, "hp", holder, true}, {Sorted, "hp", Naming::Sorted},
+      {Equal, "n", plain},          {Equal, "h", plain},
+      {Equal, "s", plain},          {NotEqual, "n", plain},
+      {NotEqual, "h", plain},       {NotEqual, "s", plain},
+      {IsNone, "n", plain},         {Select, "pn", name},
+      {Select, "ph", holder},       {MakeList, "n", holder},
+      {MakeTuple, "n", holder},     {MakeSet, "n", holder},
+      {ToSet, "h", holder},         {ToSet, "s", holder},
+      {Copy, "h", holder},          {Length, "h", plain},
+      {Truth, "h", plain},          {Contains, "hn", plain},
+      {Contains, "sn", plain},      {Count, "hn", plain},
+      {Index, "hn", plain},         {Item, "hp", name},
+      {Slice, "hp", holder},        {Pop, "hp", holder},
+      {Append, "hn", holder},       {Remove, "hn", holder},
+      {AddTo, "hn", holder},        {Discard, "hn", holder},
+      {Add, "h", holder},           {Subtract, "h", holder},
+      {BitAnd, "h", holder},        {BitOr, "h", holder},
+      {Union, "h", holder},         {Intersection, "h", holder},
+  };
+  return rules;
+}
+
+}  // namespace
+
+const NamingRule* find_rule(Builtin builtin, std::span<const Naming> operands, Comparison comparison) {
+  for (const NamingRule& rule : naming_rules()) {
+    bool fits = rule.builtin == builtin && (!rule.needs_order || comparison == Comparison::Order);
+    for (std::size_t i = 0; fits && i < operands.size(); ++i)
+      fits = operands[i] == Naming::Fixed || operands[i] == rule.operand(i);
+    if (fits) return &rule;
+  }
+  return nullptr;
+}
+
+}  // namespace surely::exact::reduce

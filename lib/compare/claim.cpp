@@ -199,10 +199,16 @@ Ruling decide_rows(const ir::Claim& claim, const Quantity& left, const Quantity&
   for (const Sides& row : rows) {
     Ruling ruling = decide_sides(claim, row, sigmas_for_rows(sigmas, rows.size()));
     if (severity(ruling.verdict) <= severity(worst.verdict)) continue;
-    if (ruling.verdict != Verdict::Consistent)
-      ruling.detail = "in the row " + to_string(*row.outcome) + ", " + ruling.detail;
+    if (ruling.verdict != Verdict::Consistent) {
+      const bool is_bin = (left.is_binned && left.find(*row.outcome) != nullptr) ||
+                          (right.is_binned && right.find(*row.outcome) != nullptr);
+      ruling.detail =
+          "in the row " + (is_bin ? bin_label(*row.outcome) : to_string(*row.outcome)) + ", " + ruling.detail;
+    }
     worst = std::move(ruling);
   }
+  if (worst.verdict == Verdict::Holds && (left.is_binned || right.is_binned))
+    return {Verdict::Consistent, "it holds in every bin"};
   if (worst.verdict == Verdict::Holds && !(lists_all(left) && lists_all(right))) {
     return {Verdict::Consistent, "it holds in every row that was listed"};
   }

@@ -128,6 +128,14 @@ ir::Interval interval_of(const exact::Answer& answer) {
   return interval;
 }
 
+std::string bin_label(const Value& bin) {
+  const Value& low = bin.items()[0];
+  const Value& high = bin.items()[1];
+  if (!low.is_rational()) return "below " + to_decimal(high.to_rational());
+  if (!high.is_rational()) return to_decimal(low.to_rational()) + " or more";
+  return "[" + to_decimal(low.to_rational()) + ", " + to_decimal(high.to_rational()) + ")";
+}
+
 std::string describe(const exact::Answer& answer, int digits) {
   if (answer.kind == AnswerKind::Digits) return to_decimal((*answer.low + *answer.high) / 2, digits);
   if (answer.kind == AnswerKind::Bounds) {

@@ -73,6 +73,8 @@ Value at_check_values(const Value& value);
 bool is_number(const exact::Answer& answer);
 /// Where the solver puts a number, rounded outward: everywhere, if it does not know.
 ir::Interval interval_of(const exact::Answer& answer);
+/// "[0.5, 1)", or "below 0" for the first bin.
+std::string bin_label(const Value& bin);
 /// A number or its bounds in a few digits, for messages.
 std::string describe(const exact::Answer& answer, int digits = 6);
 

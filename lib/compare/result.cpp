@@ -3,9 +3,8 @@
 #include <algorithm>
 
 namespace surely::compare {
-namespace {
 
-bool has_answer(const QuestionResult& question) {
+bool is_answered(const QuestionResult& question) {
   const auto is_known = [](const Comparison& comparison) {
     return comparison.exact.kind != exact::Answer::Kind::None || comparison.sampled;
   };
@@ -14,19 +13,21 @@ bool has_answer(const QuestionResult& question) {
                      [&](const auto& row) { return is_known(row.comparison); });
 }
 
-}  // namespace
+int exit_status(const QuestionResult& question) {
+  return question.agreement == Agreement::Disagree ? 1 : is_answered(question) ? 0 : 3;
+}
+
+int exit_status(const ClaimResult& claim) {
+  if (claim.verdict == Verdict::False || claim.engines_disagree) return 1;
+  return claim.verdict == Verdict::Undecided ? 3 : 0;
+}
 
 int exit_status(const RunResult& result) {
   if (result.error) return 2;
   int status = result.stopped && result.questions.empty() && result.claims.empty() ? 3 : 0;
-  for (const QuestionResult& question : result.questions) {
-    if (question.agreement == Agreement::Disagree) return 1;
-    if (!has_answer(question)) status = 3;
-  }
-  for (const ClaimResult& claim : result.claims) {
-    if (claim.verdict == Verdict::False || claim.engines_disagree) return 1;
-    if (claim.verdict == Verdict::Undecided) status = 3;
-  }
+  for (const QuestionResult& question : result.questions)
+    status = worse_status(status, exit_status(question));
+  for (const ClaimResult& claim : result.claims) status = worse_status(status, exit_status(claim));
   return status;
 }
 

@@ -83,7 +83,12 @@ struct RunResult {
   bool stopped = false;
 };
 
+/// Whether either engine has anything to say.
+bool is_answered(const QuestionResult& question);
+
 /// 0 to 3, as docs/commands.md lists them.
+int exit_status(const QuestionResult& question);
+int exit_status(const ClaimResult& claim);
 int exit_status(const RunResult& result);
 /// The status of several runs together: 2 wins, then 1, then 3.
 int worse_status(int a, int b);

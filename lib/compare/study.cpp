@@ -13,7 +13,6 @@
 #include "compare/reading.hpp"
 #include "compare/terms.hpp"
 #include "number/closed_form.hpp"
-#include "number/decimal.hpp"
 #include "number/work.hpp"
 
 namespace surely::compare {
@@ -30,14 +29,6 @@ Comparison comparison_of(const Cell& cell, const Cell* formula) {
   const bool is_outside_bounds = cell.exact.kind == exact::Answer::Kind::Bounds && gap != 0;
   if ((is_number(cell.exact) || is_outside_bounds) && std::isfinite(gap)) comparison.sigmas = gap;
   return comparison;
-}
-
-std::string bin_label(const Value& bin) {
-  const Value& low = bin.items()[0];
-  const Value& high = bin.items()[1];
-  if (!low.is_rational()) return "below " + to_decimal(high.to_rational());
-  if (!high.is_rational()) return to_decimal(low.to_rational()) + " or more";
-  return "[" + to_decimal(low.to_rational()) + ", " + to_decimal(high.to_rational()) + ")";
 }
 
 /// Throws LimitError for a collection that is too long to write out. A report could not say where it is.

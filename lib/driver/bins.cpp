@@ -1,6 +1,8 @@
 #include "driver/bins.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "ir/builder.hpp"
 #include "ir/facts.hpp"
@@ -63,6 +65,27 @@ std::vector<Rational> choose_edges(const ir::Query& query, const Options& option
   std::vector<Rational> edges = {(Rational::from_double(low) / width).floor() * width};
   while (edges.back() <= Rational::from_double(high)) edges.push_back(edges.back() + width);
   return edges;
+}
+
+void share_edges(const ir::Model& model, std::vector<std::vector<Rational>>& edges) {
+  // For each query, the first one that it must match; for each term, one query in it that has bins.
+  std::vector<std::size_t> leaders(edges.size());
+  std::iota(leaders.begin(), leaders.end(), 0);
+  std::vector<std::optional<std::size_t>> binned;
+  const auto join = [&](std::optional<std::size_t> a, std::optional<std::size_t> b) {
+    if (!a || !b) return a ? a : b;
+    const auto [first, later] = std::minmax({leaders[*a], leaders[*b]});
+    std::replace(leaders.begin(), leaders.end(), later, first);
+    return a;
+  };
+  for (const ir::Term& term : model.terms) {
+    std::optional<std::size_t> query;
+    if (term.form == ir::Term::Form::Answer && !edges[term.query].empty()) query = term.query;
+    for (const std::size_t operand : term.operands) query = join(query, binned[operand]);
+    binned.push_back(query);
+  }
+  for (const ir::Claim& claim : model.claims) join(binned[claim.left], binned[claim.right]);
+  for (std::size_t query = 0; query < edges.size(); ++query) edges[query] = edges[leaders[query]];
 }
 
 void put_in_bins(ir::Query& query, std::span<const Rational> edges) {

@@ -15,4 +15,8 @@ void put_in_bins(ir::Query& query, std::span<const Rational> edges);
 /// Replaces the number of each row's bin by its two ends.
 void name_bins(compare::Findings& findings, std::span<const Rational> edges);
 
+/// Gives the same edges to queries whose tables meet in a claim or in arithmetic, so that their rows match.
+/// `edges` has those of each query, or none.
+void share_edges(const ir::Model& model, std::vector<std::vector<Rational>>& edges);
+
 }  // namespace surely::driver

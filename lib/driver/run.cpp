@@ -52,11 +52,12 @@ void add_symbolic_model(compare::Study& study, const syntax::Module& module, low
 /// Runs the engines, with continuous tables in bins.
 void investigate(compare::Study& study, const Options& options, const Engines& engines) {
   std::vector<std::vector<Rational>> edges;
-  for (std::size_t query = 0; query < study.model.queries.size(); ++query) {
-    edges.push_back(choose_edges(study.model.queries[query], options, engines));
-    if (edges.back().empty()) continue;
-    put_in_bins(study.model.queries[query], edges.back());
-    if (study.symbolic) put_in_bins(study.symbolic->queries[query], edges.back());
+  for (const ir::Query& query : study.model.queries) edges.push_back(choose_edges(query, options, engines));
+  share_edges(study.model, edges);
+  for (std::size_t query = 0; query < edges.size(); ++query) {
+    if (edges[query].empty()) continue;
+    put_in_bins(study.model.queries[query], edges[query]);
+    if (study.symbolic) put_in_bins(study.symbolic->queries[query], edges[query]);
   }
   run_engines(study, options, engines);
   for (std::size_t query = 0; query < edges.size(); ++query) {

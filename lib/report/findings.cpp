@@ -14,15 +14,6 @@ namespace {
 constexpr Outcome outcomes[] = {
     {"ok", Colour::Green}, {"failed", Colour::Red}, {"error", Colour::Red}, {"undecided", Colour::Yellow}};
 
-int status_of(const compare::QuestionResult& question) {
-  return question.agreement == compare::Agreement::Disagree ? 1 : is_answered(question) ? 0 : 3;
-}
-
-int status_of(const compare::ClaimResult& claim) {
-  if (claim.verdict == compare::Verdict::False || claim.engines_disagree) return 1;
-  return claim.verdict == compare::Verdict::Undecided ? 3 : 0;
-}
-
 void add_count(std::string& text, std::ptrdiff_t count, const char* one, const char* many) {
   if (count > 0) text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, count == 1 ? one : many);
 }
@@ -33,13 +24,13 @@ std::vector<Finding> findings_of(const compare::RunResult& result) {
   if (result.error) return {{"error", result.error->message, result.error->span.line, 2}};
   std::vector<Finding> findings;
   for (const auto& question : result.questions) {
-    findings.push_back({"ask " + question.name, describe(question), question.span.line, status_of(question),
+    findings.push_back({"ask " + question.name, describe(question), question.span.line, exit_status(question),
                         std::max(question.exact_seconds, question.sample_seconds)});
   }
   for (const auto& claim : result.claims) {
     findings.push_back({"claim " + claim.text,
                         describe(claim) + (claim.hint.empty() ? "" : "; " + claim.hint), claim.span.line,
-                        status_of(claim)});
+                        exit_status(claim)});
   }
   if (findings.empty() && result.stopped)
     findings.push_back({"model", "stopped before anything was known", 0, 3});

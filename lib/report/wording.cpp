@@ -203,9 +203,4 @@ bool has_sampled_rows(const compare::QuestionResult& question) {
                      [](const auto& row) { return row.comparison.sampled.has_value(); });
 }
 
-bool is_answered(const compare::QuestionResult& question) {
-  return question.comparison.exact.kind != AnswerKind::None || question.comparison.sampled ||
-         has_exact_rows(question) || has_sampled_rows(question);
-}
-
 }  // namespace surely::report

@@ -57,7 +57,5 @@ inline constexpr const char* stopped_early = "Stopped early: this is what was kn
 inline constexpr const char* rest_outcome = "(the rest)";
 bool has_exact_rows(const compare::QuestionResult& question);
 bool has_sampled_rows(const compare::QuestionResult& question);
-/// Whether either engine has anything to say.
-bool is_answered(const compare::QuestionResult& question);
 
 }  // namespace surely::report

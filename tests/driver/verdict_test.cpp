@@ -52,6 +52,14 @@ TEST_CASE("rounding in a test for equality is no disagreement") {
   CHECK(result.questions[0].reason == "the sampler's rounding in a test for equality could explain the gap");
 }
 
+TEST_CASE("bins can refute a claim, but not prove it") {
+  const auto claim = [](const std::string& text) { return run_text("claim " + text).claims[0]; };
+  CHECK(claim("dist(normal()) == dist(-normal())").detail == "it holds in every bin");
+  CHECK(claim("dist(uniform()) == dist((die(20) - 1 + uniform()^2) / 20)").verdict == Verdict::Consistent);
+  CHECK(claim("dist(uniform()) == dist(2 * uniform())").detail ==
+        "in the row [0, 0.1), 0.05 is too low by 0.05");
+}
+
 TEST_CASE("a small bias in the solver is a disagreement") {
   for (const char* text : {"P(die() <= 3)", "E[die() + die()]", "E[geometric(1/2)]", "Var(die())",
                            "4 * P(flip())", "dist(flip())", "quantile(die() + die(), 0.5)",

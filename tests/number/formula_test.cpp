@@ -27,6 +27,7 @@ struct Letters {
 TEST_CASE("only what is zero is taken for zero") {
   const Formula tiny = exp(-10'000), huge = pow(Rational(10), 1'000'000);
   CHECK((sin(1) * sin(1) + cos(1) * cos(1) - 1).sign() == 0);
+  CHECK(evaluate(Function::Acos, sin(1) * sin(1) + cos(1) * cos(1)).is_zero());
   CHECK((1 - cos(tiny)).sign() == 1);
   CHECK((log(1 + tiny) / tiny).to_double() == 1);
   CHECK(phi(-huge).to_double() == 0);

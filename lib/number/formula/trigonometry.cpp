@@ -69,7 +69,9 @@ Formula sine(const Formula& x) {
 Formula cosine(const Formula& x) { return sine(x + Formula::pi() / 2); }
 
 Formula arcsine(const Formula& x) {
-  if ((1 - x * x).sign() < 0) throw ModelError("asin and acos need a number from -1 to 1");
+  const int room = (1 - x * x).sign();
+  if (room < 0) throw ModelError("asin and acos need a number from -1 to 1");
+  if (room == 0) return x.sign() * Formula::pi() / 2;
   if (!x.has_symbols()) {
     if (Formula angle = nearest_twelfth(std::asin(x.to_double())); sine(angle) == x) return angle;
   }

@@ -11,7 +11,7 @@ endfunction()
 
 expect("bin/surely" ${CMAKE_COMMAND} --install ${BUILD} --prefix ${scratch}/prefix)
 expect("2/3" ${scratch}/prefix/bin/surely run monty-hall --only exact)
-expect("Generating done" ${CMAKE_COMMAND} -S ${SOURCE}/examples/library -B ${scratch}/example
+expect("Generating done" ${CMAKE_COMMAND} -S ${SOURCE}/examples/library -B ${scratch}/example -G ${GENERATOR}
   -DCMAKE_PREFIX_PATH=${scratch}/prefix -DCMAKE_CXX_COMPILER=${COMPILER} -DCMAKE_CXX_FLAGS=${FLAGS})
 expect("example" ${CMAKE_COMMAND} --build ${scratch}/example)
 expect("^six = 671/1296, agree\n$" ${scratch}/example/example)

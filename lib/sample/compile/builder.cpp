@@ -41,7 +41,7 @@ Register Builder::constant(Lane lane, std::int64_t value) {
     auto block = std::make_shared<Plan::Block>();
     // The low bytes come first on every processor that Highway supports.
     for (std::size_t i = 0; i < block->bytes.size() / width(lane); ++i)
-      std::memcpy(&block->bytes[i * width(lane)], &value, width(lane));
+      std::memcpy(&block->bytes[i * width(lane)], &value, std::min(width(lane), sizeof value));
     plan.registers.push_back({lane, std::move(block)});
   }
   return entry->second;

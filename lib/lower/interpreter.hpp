@@ -24,6 +24,9 @@ struct Interpreter : Machine {
   std::unordered_map<Value, Value, ValueHash> memo;
   std::uint64_t memo_epoch = 0;
 
+  /// The calls of `all` and `any` that were found to need a branch for each element.
+  std::set<Site> stopping_tests;
+
   ir::Draft draft;
   /// The frame that `ask` and `claim` are evaluated in, which sees `answers` outside a question's brackets.
   FramePointer asking;

@@ -107,9 +107,7 @@ Cursor generator_cursor(Interpreter& self, const Value& generator) {
   const Cell outer_limit = self.store.log_below;
   const Override logging(self.store.log_below, self.store.size());
   Cursor cursor = data_cursor(self, as_data(self, generator));
-  const auto is_visible = [&](Cell cell) {
-    return self.store.label(cell).name != nullptr || self.store.label(cell).site != 0;
-  };
+  const auto is_visible = [&](Cell cell) { return self.store.is_visible(cell); };
   const std::vector<Cell> changed = attempt.changed();
   if (std::any_of(changed.begin(), changed.end(), is_visible)) refuse_to_zip("changes a variable");
   if (self.observations != observations) refuse_to_zip("observes");

@@ -30,8 +30,7 @@ std::vector<Value> apply_conditions(Interpreter& self, std::span<const Expressio
 
 void refuse_changes(Interpreter& self, const Attempt& attempt) {
   for (const Cell cell : attempt.changed()) {
-    const Store::Label label = self.store.label(cell);
-    if (label.name == nullptr && label.site == 0) continue;
+    if (!self.store.is_visible(cell)) continue;
     const std::string name = name_of_cell(self, cell);
     throw Refusal(
         fmt::format("a question cannot change {}; do that on a line of its own, and ask about the result",

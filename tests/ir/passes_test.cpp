@@ -59,6 +59,7 @@ yield %7
 TEST_CASE("spellings of one thing meet") {
   const auto [plain, other] = GENERATE(table<std::string, std::string>({
       {"ask E[max(die(), die())]", "a = die()\nb = die()\nif a < b:\n  a = b\nask E[a]"},
+      {"xs = [die(), die()]\nask P(6 in xs)", "xs = [die(), die()]\nask P(any(x == 6 for x in xs))"},
       {"ask E[die()]", "ask E[choice([1, 2, 3, 4, 5, 6])]"},
       {"ask P(flip(1/3 if flip() else 1/4))", "ask P(flip(1/3) if flip() else flip(1/4))"},
       {"n = 0\nwhile flip():\n  n += 1\nask E[n]",

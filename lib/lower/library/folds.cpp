@@ -130,39 +130,6 @@ Value stdev(Interpreter& self, Bound arguments) {
   return operate(self, Builtin::Sqrt, {variance(self, arguments)});
 }
 
-/// Whether `test` holds of all the elements. It stops at the first where it does not.
-Value holds_of_all(Interpreter& self, const Value& iterable, const std::function<Value(const Value&)>& test) {
-  const Cell so_far = self.store.temporary(Value::boolean(true));
-  for_each(self, iterable, {[&](const Value& element) { self.store.set(so_far, test(element)); }, so_far});
-  return self.store[so_far].value;
-}
-
-Value holds_of_any(Interpreter& self, const Value& iterable, const std::function<Value(const Value&)>& test) {
-  const auto fails = [&](const Value& element) { return operate(self, Builtin::Not, {test(element)}); };
-  return operate(self, Builtin::Not, {holds_of_all(self, iterable, fails)});
-}
-
-/// Whether it is a list of bools that is one variable of the IR.
-bool is_list_of_flags(Interpreter& self, const Value& iterable) {
-  const Value inside = contents(self, iterable);
-  if (!is_random(inside)) return false;
-  const ir::Facts& facts = self.ir.facts(id_of(inside));
-  return facts.is({Kind::List}) && ir::element_of(facts).is({Kind::Bool});
-}
-
-Value all(Interpreter& self, Bound arguments) {
-  if (is_list_of_flags(self, arguments[0]))
-    return operate(self, Builtin::Not,
-                   {operate(self, Builtin::Contains, {arguments[0], Value::boolean(false)})});
-  return holds_of_all(self, arguments[0], [&](const Value& element) { return truth_of(self, element); });
-}
-
-Value any(Interpreter& self, Bound arguments) {
-  if (is_list_of_flags(self, arguments[0]))
-    return operate(self, Builtin::Contains, {arguments[0], Value::boolean(true)});
-  return holds_of_any(self, arguments[0], [&](const Value& element) { return truth_of(self, element); });
-}
-
 Value next(Interpreter& self, Bound arguments) {
   if (!is_iterator(self, arguments[0]) || self.entity(arguments[0]).form == Entity::Form::View) {
     throw ModelError("next takes a generator; for the first element of a list write xs[0]");
@@ -238,8 +205,8 @@ std::vector<Native> fold_functions() {
       {"median(data)", median},
       {"variance(data)", variance},
       {"stdev(data)", stdev},
-      {"all(xs)", all},
-      {"any(xs)", any},
+      {"all(xs)", [](Interpreter& self, Bound arguments) { return all_true(self, arguments[0]); }},
+      {"any(xs)", [](Interpreter& self, Bound arguments) { return any_true(self, arguments[0]); }},
       {"next(iterator, default=)", next},
   };
 }

@@ -43,6 +43,10 @@ Value keys_of(Interpreter& self, const Value& list, const Value& key);
 
 /// Applies `step` to the value so far and each element in turn.
 Value accumulate(Interpreter& self, const Value& iterable, Value start, Builtin step);
+/// `all(iterable)`, `any(iterable)`, and `any(test(x) for x in iterable)` for a test that gives a bool.
+Value all_true(Interpreter& self, const Value& iterable);
+Value any_true(Interpreter& self, const Value& iterable);
+Value holds_of_any(Interpreter& self, const Value& iterable, const std::function<Value(const Value&)>& test);
 /// `x in collection`, `collection.count(x)` and `collection.index(x)`.
 Value contains(Interpreter& self, const Value& collection, const Value& x);
 Value count_of(Interpreter& self, const Value& collection, const Value& x);

@@ -152,6 +152,7 @@ struct Machine {
   std::uint64_t effects = 0;
   /// Counts the `observe` statements that have been run.
   std::uint64_t observations = 0;
+  bool has_shuffled = false;
   /// Counts what a Loop would hide: changes to objects older than `loop_start`, and constants that replace
   /// others.
   std::uint64_t bookkeeping = 0;

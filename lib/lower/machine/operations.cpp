@@ -293,6 +293,7 @@ std::optional<std::vector<Value>> known_elements(Machine& machine, const Value& 
 
 Value draw(Machine& machine, Distribution distribution, std::vector<Value> arguments) {
   ++machine.effects;
+  if (distribution == Distribution::Permutation) machine.has_shuffled = true;
   for (Value& argument : arguments) argument = resolve(machine, argument);
   if (std::none_of(arguments.begin(), arguments.end(), std::mem_fn(&Value::has_handles))) {
     check_arguments(distribution, arguments);

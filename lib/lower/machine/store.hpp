@@ -51,6 +51,10 @@ class Store {
     return slot.content;
   }
   Label& label(Cell cell) { return slots_[cell].label; }
+  /// Whether it is a variable or an object, and not one of lowering's own.
+  bool is_visible(Cell cell) const {
+    return slots_[cell].label.name != nullptr || slots_[cell].label.site != 0;
+  }
   /// The content, to change it.
   Content& edit(Cell cell);
   void set(Cell cell, Value value) { edit(cell) = {std::move(value), Value::boolean(true)}; }

@@ -1,5 +1,5 @@
-/// Two names for one list stay so when the list goes into a collection of random shape. The expected tables
-/// come from tracing every run, in which no shape is random.
+/// Python keeps its meaning where values are random. The expected tables come from tracing every run, in
+/// which nothing is.
 
 #include "support/brute_force.hpp"
 #include "support/catch.hpp"
@@ -8,7 +8,7 @@
 namespace surely::testing {
 namespace {
 
-constexpr const char* stories[] = {
+constexpr const char* shared_lists[] = {
     R"py(
 tables = []
 for c in range(4):
@@ -98,16 +98,31 @@ xs[0][0] = 1
 r = xs)py",
 };
 
+void check_against_traces(const std::string& story) {
+  const std::string source = story + "\nask dist(r)";
+  INFO(source);
+  const std::optional<Enumeration> expected = enumerate_source(source);
+  REQUIRE(expected);
+  CHECK(expected->error.empty());
+  CHECK(to_string(enumerate_model(lower_source(source))) == to_string(*expected));
+}
+
 }  // namespace
 
 TEST_CASE("a change to a list shows wherever the list is held") {
-  for (const char* story : stories) {
-    const std::string source = std::string(story) + "\nask dist(r)";
-    INFO(source);
-    const std::optional<Enumeration> expected = enumerate_source(source);
-    REQUIRE(expected);
-    CHECK(expected->error.empty());
-    CHECK(to_string(enumerate_model(lower_source(source))) == to_string(*expected));
+  for (const char* story : shared_lists) {
+    check_against_traces(story);
+  }
+}
+
+TEST_CASE("all and any stop where going on would show") {
+  for (const char* story :
+       {"xs = [die(2), 1, 2]\nr = any(xs.pop(0) == 1 for _ in range(3)), xs",
+        "x = die(2) - 1\nr = all(y != 0 and 1 / y > 0 for y in [x, 1]), any(1 / y > 0 for y in [x + 1, x])",
+        "x = die(2)\nr = any([x > 0, False][i] for i in range(3))",
+        "x = die(3)\nr = any((k := i) == x for i in range(4)), k",
+        "x = die(3)\nr = all([x > 1, False, x > 2]), any([x > 2, True]), all(x > i for i in [])"}) {
+    check_against_traces(story);
   }
 }
 

@@ -98,12 +98,12 @@ class Tabulator {
       if (!is_closed_[place] || changes_.removes(place)) continue;
       if (outline[place].is(Distribution::Permutation)) {
         replace_deck(place);
-      } else if (!gathers(outline[place]) || !replace_dice(draws_under({place}), fewest_sorted_dice)) {
+      } else if (!gathers(outline[place]) || !replace_gathered(place)) {
         comparisons.push_back(place);
       }
     }
     std::erase_if(comparisons, [&](std::uint32_t place) { return changes_.removes(place); });
-    replace_dice(draws_under(comparisons), fewest_compared_dice);
+    replace_dice(draws_under(comparisons), fewest_compared_dice, true);
     if (changes_.empty() && uses(Reduction::Pools)) replace_compound_dice(leads);
     if (changes_.empty()) return false;
     std::exchange(changes_, {}).apply(block_);
@@ -114,14 +114,20 @@ class Tabulator {
   void replace_compound_dice(const Places& leads) {
     const Outline& outline = *outline_;
     std::set<ir::Id> inputs;
-    for (const std::uint32_t lead : leads)
-      inputs.insert(outline.inputs(lead).begin(), outline.inputs(lead).end());
+    for (const std::uint32_t lead : leads) {
+      for (const ir::Id input : outline.inputs(lead)) {
+        const auto list = outline.definition(input);
+        const auto members =
+            list && outline[*list].is(Builtin::MakeList) ? outline.inputs(*list) : std::span(&input, 1);
+        inputs.insert(members.begin(), members.end());
+      }
+    }
     std::map<std::u32string, std::vector<std::pair<ir::Id, Places>>> alike;
     for (const ir::Id input : inputs) {
       auto places = outline.private_ancestors(input);
       if (!places || !is_closed_[places->back()] || outline[places->back()].results.size() != 1) continue;
       rewriting_.budget.spend(200 * places->size());
-      const auto is_die = [&](std::uint32_t place) { return outline[place].op == ir::Op::Draw; };
+      const auto is_die = [&](std::uint32_t place) { return holds(outline[place], ir::Op::Draw); };
       const auto is_other = [&](std::uint32_t place) {
         return outline[place].is(Distribution::Permutation) || holds(outline[place], ir::Op::Loop);
       };
@@ -205,7 +211,17 @@ class Tabulator {
     return found;
   }
 
-  bool replace_dice(const Places& dice, std::size_t fewest) {
+  /// If much is read of a large pool, it may be matched against another, and is best counted along with that.
+  bool replace_gathered(std::uint32_t gathering) {
+    const Places dice = draws_under({gathering});
+    if (dice.size() >= fewest_compared_dice && !is_summed_up(outline_->part(worked_out_from(dice)))) {
+      const Places joint = draws_under(descendants(gathering));
+      if (joint != dice && replace_dice(joint, fewest_sorted_dice, false)) return true;
+    }
+    return replace_dice(dice, fewest_sorted_dice, false);
+  }
+
+  bool replace_dice(const Places& dice, std::size_t fewest, bool must_be_alike) {
     const Outline& outline = *outline_;
     rewriting_.budget.spend(100 * dice.size());
     const ir::Instruction* first = nullptr;
@@ -214,8 +230,9 @@ class Tabulator {
       if (instruction.op != ir::Op::Draw)
         return instruction.op == ir::Op::Loop && holds(instruction, ir::Op::Draw);
       if (count++ == 0) first = &instruction;
-      return first->is(Distribution::Permutation) || !instruction.is(first->distribution) ||
-             instruction.operands != first->operands;
+      return instruction.is(Distribution::Permutation) ||
+             (must_be_alike &&
+              (!instruction.is(first->distribution) || instruction.operands != first->operands));
     };
     const auto has_misfit = [&](std::uint32_t place) { return any_within(outline[place], is_misfit); };
     if (std::any_of(dice.begin(), dice.end(), has_misfit) || count < fewest) return false;
@@ -238,7 +255,15 @@ class Tabulator {
     const Places own = worked_out_from({deck});
     const bool is_hand = 2 * program_.constant(outline[deck].operands[1])->small() <= cards;
     const auto compares = [&](std::uint32_t place) { return compares_draws(program_, outline[place]); };
-    if ((is_hand || std::any_of(own.begin(), own.end(), compares)) && replace_pool(own)) return;
+    const auto branches = [&](std::uint32_t place) { return !outline[place].blocks.empty(); };
+    const bool may_be_pool = is_hand || std::any_of(own.begin(), own.end(), compares) ||
+                             std::none_of(own.begin(), own.end(), branches);
+    const auto is_bare = [&](std::uint32_t place) {
+      return place == deck ||
+             (outline[place].is(Builtin::Item) && outline[place].operands[0] == outline[deck].results[0]);
+    };
+    const bool is_read_bare = std::all_of(own.begin(), own.end(), is_bare);
+    if (!is_read_bare && may_be_pool && replace_pool(own)) return;
     if (!uses(Reduction::Decks)) return;
     // Dice that steer the deal are rolled along with it.
     if (decks_ == 1 && changes_.empty() && (draws_ == 1 || !is_summed_up(outline.part(own)))) {
@@ -246,7 +271,7 @@ class Tabulator {
       const Places joint = worked_out_from(draws_under(descendants(deck)));
       if (joint != own && replace_deal(joint, cards)) return;
     }
-    replace_deal(own, cards);
+    if (!is_read_bare) replace_deal(own, cards);
   }
 
   /// False if a smaller part is worth trying.

@@ -205,9 +205,11 @@ def best_two(items):
       "(xs[2] if xs[0] != xs[3] else None)"}},
     {"sameness",
      {"sum(a == b for a, b in zip(xs, xs[1:]))", "int(<name> == <name>)", "int(<name> in xs[1:3])",
-      "on_table(xs)", "on_table(xs)", "first_repeat(xs)", "len(set(xs[:2]) & set(xs[2:]))",
-      "xs[1:].count(<name>)", "int(xs[0] == 1)", "int(xs[:2] == xs[2:4])", "len({<name>, <name>, xs[2]})",
-      "(xs[1:] + [xs[0]]).index(<name>)"}},
+      "on_table(xs)", "on_table(xs)", "first_repeat(xs)",
+      "sum(x == xs[-1] for x in xs[:3]) + sum(x == xs[3] for x in xs[:3])",
+      "max(Counter(xs[1:]).values()) + (xs[0] == xs[1])", "int(all(x != y for x in xs[:3] for y in xs[3:]))",
+      "len(set(xs[:2]) & set(xs[2:]))", "xs[1:].count(<name>)", "int(xs[0] == 1)", "int(xs[:2] == xs[2:4])",
+      "len({<name>, <name>, xs[2]})", "(xs[1:] + [xs[0]]).index(<name>)"}},
     {"order",
      {"sum(a <op> b for a, b in zip(xs, xs[1:]))", "records(xs)", "int(max(xs[:2]) <op> <name>)",
       "<sameness>", "int(sorted(xs[1:])[1] <op> xs[0])", "sum(a > b for a, b in combinations(xs, 2))",
@@ -243,18 +245,41 @@ def records(items):
       "a == b", "len(set(a) - set(b[:2]))", "sorted(a)[0] == b[0]", "set(a) & set(b)",
       "len(set(a) | {1} | set(b))"}},
 
+    {"two pools",
+     {"a, b = [die(3) for _ in range(4)], [die(4) for _ in range(2)]",
+      "a, b = [die(3) for _ in range(5)], [die(3), die(3)]",
+      "a, b = [die(2), die(3), die(4), die(3), die(2)], [binomial(2, 1/3), binomial(2, 1/3)]",
+      "xs = shuffled(range(6))\na, b = xs[:4], xs[4:]",
+      "xs = sample([0, 1, 1, 2, 2, 2, 5], 6)\na, b = xs[:4], xs[4:]",
+      "xs = shuffled([0, 1, 1, 2, 2, 3])\na, b = xs[:5], xs[3:]"}},
+    {"pool", {"a", "a", "b", "a + b", "[x % 2 for x in a]"}},
+    {"end", {"0", "1", "-1", "-2"}},
+    {"of pools",
+     {"sorted(<pool>)[<end>]", "sum(sorted(<pool>)[-2:])", "sum(x <op> y for x in a for y in b)",
+      "sum(x <op> y for x, y in zip(sorted(a), sorted(b, reverse=<place> == 1)))", "sum(a) - 2 * sum(b)",
+      "all(x <op> y for x in a for y in b)", "any(not x <op> y for x in a for y in b)",
+      "max(<pool>) - min(<pool>)", "sorted(a).index(a[0])", "(<pool>).count(<k>)", "Counter(<pool>)[<k>]",
+      "(sorted(<pool>)[<end>] <op> sorted(<pool>)[<end>])", "median(a + b)"}},
+    {"blocks",
+     {"<two pools>\nask dist(<of pools>)", "<two pools>\nask dist((<of pools>, <of pools>))",
+      "<two pools>\nask E[<of pools> + <of pools> | <of pools> > 0]",
+      "<two pools>\nask Var(<of pools> + 0)"}},
+
     {"late value",
      {"max(xs)", "min(xs)", "sum(xs) / len(xs)", "max(xs) - 1", "sum(xs) % 3", "max(xs) - min(xs)"}},
     {"waiting",
      {"xs.index(<Late value>)", "sum(i * (x <op> <Late value>) for i, x in enumerate(xs))",
-      "[x <op> <Late value> for x in xs][1:].count(True)", "xs.index(max(xs)) - xs.index(min(xs))"}},
+      "[x <op> <Late value> for x in xs][1:].count(True)", "xs.index(max(xs)) - xs.index(min(xs))",
+      "sum(i for i, x in enumerate(xs) if x == max(xs))"}},
     {"long list",
      {"[die(3) for _ in range(6)]", "sample([1, 1, 2, 3, 3, 4, 5], 6)",
       "[die(2) + flip(1/3) for _ in range(6)]",
       "[sum(sorted(die(2) for _ in range(3))[1:]) for _ in range(3)]"}},
     {"guessing",
      {"xs = <long list>\nask dist(<waiting>)", "xs = <long list>\nask E[<waiting> | xs[0] <op> xs[1]]",
-      "xs = <long list>\nask Var(<waiting>)", "xs = <long list>\nask dist(sorted(xs)[<i>])",
+      "xs = <long list>\nask Var(<waiting>)", "xs = [die(3) for _ in range(6)]\nask dist(<waiting>)",
+      "xs = sample([1, 1, 2, 3, 3, 4, 5], 6)\nask E[<waiting>]",
+      "xs = <long list>\nask dist(sorted(xs)[<i>])",
       "xs = shuffled([0, 0, 1, 1, 2, 2, 3])\nask dist(<k> + sum(x <op> i % 3 for i, x in enumerate(xs)))",
       "n, turns = 2 + die(2), 0\nwhile n > <k>:\n    xs = shuffled(range(n))\n"
       "    n -= sum(x == i for i, x in enumerate(xs))\n    turns += 1\nask E[turns]"}},
@@ -372,8 +397,12 @@ TEST_CASE("renamed cards and dice agree with the general method", "[reduce]") {
   CHECK(compare_with_general("renaming", 80, "first appearance") > 10);
 }
 
+TEST_CASE("pools in blocks agree with the general method", "[reduce]") {
+  CHECK(compare_with_general("blocks", 60, "how often each face") > 15);
+}
+
 TEST_CASE("guessed values agree with the general method", "[reduce]") {
-  CHECK(compare_with_general("guessing", 50, "that it may have in turn") > 8);
+  CHECK(compare_with_general("guessing", 60, "that it may have in turn") > 8);
 }
 
 TEST_CASE("sorted urns agree with the general method", "[reduce]") {

@@ -1,12 +1,11 @@
 #pragma once
 
 #include "exact/reduce/count/outcomes.hpp"
-#include "exact/reduce/graph/graph.hpp"
+#include "exact/reduce/count/readings.hpp"
 
 namespace surely::exact::reduce {
 
-/// The outcomes of `root`, if all that it reads of its sources is how many show each face, and it reads many
-/// such counts. The graph was not unfolded in steps.
-std::optional<Outcomes> count_by_counts(Graph& graph, Node root, Detail detail);
+/// The outcomes of `root`, unless the blocks are too large. The graph was not unfolded in steps.
+std::optional<Outcomes> count_by_counts(Graph& graph, Node root, const Blocks& blocks, Detail detail);
 
 }  // namespace surely::exact::reduce

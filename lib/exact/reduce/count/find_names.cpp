@@ -21,7 +21,8 @@ std::optional<Node> first_compared(const Graph& graph, const Nodes& cone) {
     const Cell& cell = graph[node];
     const bool compares = cell.is(Equal) || cell.is(Less) || cell.is(LessEqual) || cell.is(Lesser) ||
                           cell.is(Greater) || cell.is(Contains) || cell.is(AddTo) || cell.is(MakeList);
-    if (compares && cell.operands.size() > 1 && graph[cell.operands[1]].form == Form::Lookup &&
+    if ((compares || cell.is(Append)) && cell.operands.size() > 1 &&
+        graph[cell.operands[1]].form == Form::Lookup &&
         !graph.facts(cell.operands[1]).kinds.has(Kind::Bool)) {
       return cell.operands[1];
     }
@@ -68,17 +69,23 @@ class NameFinder {
       return true;
     const NamingRule* const rule =
         cell.form == Form::Apply ? find_rule(cell.builtin, operands_, names_.comparison) : nullptr;
-    if (rule == nullptr || rule->result == Naming::Sorted) return false;
+    if (rule == nullptr || !can_be_held(cell, *rule)) return false;
     naming = rule->result;
     for (std::size_t i = 0; i < operands_.size(); ++i) {
       const Value* const constant = graph_.value(cell.operands[i]);
       if (constant == nullptr || is_fault(*constant)) continue;
       if (rule->operand(i) == Naming::Name) fixed_.push_back(*constant);
-      if (rule->operand(i) != Naming::Holder) continue;
+      if (rule->operand(i) == Naming::Name || rule->operand(i) == Naming::Plain) continue;
       if (!holder_kinds.has(constant->kind())) return false;
       fixed_.insert(fixed_.end(), constant->items().begin(), constant->items().end());
     }
     return true;
+  }
+
+  /// A state that is renamed sorts its lists upward, and holds no list that is about to be sorted.
+  bool can_be_held(const Cell& cell, const NamingRule& rule) const {
+    if (rule.result == Naming::Sorted) return graph_.value(cell.operands[1]) != nullptr;
+    return rule.operand(0) != Naming::Sorted || !(cell.is(Builtin::Equal) || cell.is(Builtin::NotEqual));
   }
 
   bool follow_lookup(const Cell& lookup, Naming& naming) {

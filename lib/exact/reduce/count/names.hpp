@@ -1,6 +1,8 @@
 #pragma once
 /// Cards and dice whose faces are mere names: they are compared with each other, and little else is read.
 
+#include <algorithm>
+
 #include "exact/reduce/count/outcomes.hpp"
 #include "exact/reduce/graph/graph.hpp"
 
@@ -26,17 +28,19 @@ struct Names {
   std::vector<Family> families;
   std::unordered_map<Value, std::uint32_t, ValueHash> numbers;
 
-  /// The value of a Name or a Holder, with each name replaced by the one numbered `renamed(its number)`.
+  /// The value with each name replaced by the one numbered `renamed(its number)`.
   template <class Renamed>
   Value rename(const Value& value, Naming naming, const Renamed& renamed) const {
     if (naming == Naming::Name) {
       const auto found = numbers.find(value);
       return found == numbers.end() ? value : values[renamed(found->second)];
     }
-    if (naming != Naming::Holder || value.items().empty()) return value;
+    if ((naming != Naming::Holder && naming != Naming::Sorted) || value.items().empty()) return value;
     std::vector<Value> items;
     items.reserve(value.items().size());
     for (const Value& item : value.items()) items.push_back(rename(item, Naming::Name, renamed));
+    if (naming == Naming::Sorted)
+      std::sort(items.begin(), items.end(), [](const Value& a, const Value& b) { return order(a, b) < 0; });
     if (value.is(Kind::Set)) return Value::set(std::move(items));
     return value.is(Kind::List) ? Value::list(std::move(items)) : Value::tuple(std::move(items));
   }

@@ -23,7 +23,7 @@ class RenamingSweep : public NameSweep {
     /// For cards: by new name, the old one.
     std::vector<std::uint32_t> old_names;
   };
-  /// A name, and each hole and place in it where it stands. A set has no places.
+  /// A name, and each hole and place in it where it stands. A set or a sorted list has no places.
   using Held = std::pair<std::uint32_t, std::u32string>;
 
   /// By name.
@@ -32,11 +32,12 @@ class RenamingSweep : public NameSweep {
     const std::span<const Value> holes = automaton_.holes(state);
     for (char32_t hole = 0; hole < holes.size(); ++hole) {
       const Naming naming = automaton_.namings(state)[hole];
-      if (!holds_names(naming)) continue;
+      if (!holds_names(naming) || naming == Naming::Counts) continue;
+      const bool has_places = naming != Naming::Sorted && !holes[hole].is(Kind::Set);
       char32_t place = 0;
       for (const Value& name : naming == Naming::Name ? holes.subspan(hole, 1) : holes[hole].items()) {
         if (const auto found = names_.numbers.find(name); found != names_.numbers.end())
-          held[found->second] += {hole, holes[hole].is(Kind::Set) ? 0 : place};
+          held[found->second] += {hole, has_places ? place : 0};
         ++place;
       }
     }

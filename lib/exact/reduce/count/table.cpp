@@ -6,6 +6,7 @@
 #include "exact/reduce/count/decks.hpp"
 #include "exact/reduce/count/names.hpp"
 #include "exact/reduce/count/pools.hpp"
+#include "exact/reduce/graph/gather.hpp"
 #include "exact/reduce/graph/guess.hpp"
 #include "exact/reduce/graph/regroup.hpp"
 
@@ -86,7 +87,9 @@ std::optional<Counted> count_by_shortcut(Graph& graph, Node root, Detail detail,
                    "The draws are compared with a value that comes of them all, so I took each value that it "
                    "may have in turn."};
   }
-  const auto names = options.uses(Reduction::Symmetry) ? find_names(graph, root) : std::nullopt;
+  if (!options.uses(Reduction::Symmetry)) return {};
+  root = gather_comparisons(graph, root);
+  const auto names = find_names(graph, root);
   if (!names) return {};
   if (names->comparison == Comparison::Order) {
     return Counted{count_by_ranks(graph, root, *names, detail),
@@ -127,13 +130,16 @@ std::optional<Table> count_within(const ir::Program& program, const Part& part, 
     if (value != nullptr && is_fault(*value) && graph.fault(*value).cause == Fault::Cause::TooLong) return {};
   }
   if (options.uses(Reduction::Pools)) {
-    if (const auto outcomes = count_by_counts(graph, root, detail)) {
+    const auto blocks = find_blocks(graph, root);
+    if (const auto pool = blocks && blocks->is_tally ? std::nullopt : find_pool(graph, root))
+      return count_arranged(program, part, *pool, detail, options, budget);
+    if (const auto outcomes = blocks ? count_by_counts(graph, root, *blocks, detail) : std::nullopt) {
       return tabulate(graph, *outcomes, part, detail,
                       "Only how often each face comes up is read, so I counted those one after another.");
     }
-    if (const auto pool = find_pool(graph, root))
-      return count_arranged(program, part, *pool, detail, options, budget);
   }
+  const auto is_card = [](const Source& source) { return source.is_card; };
+  if (std::any_of(graph.sources().begin(), graph.sources().end(), is_card)) return {};
   // A tally forgets the order of the draws, which names would keep.
   const auto tallies = [](const ir::Instruction* instruction) {
     return any_within(*instruction, [](const ir::Instruction& inner) { return inner.is(Builtin::SetItem); });

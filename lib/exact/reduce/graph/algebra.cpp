@@ -75,7 +75,7 @@ Algebra::Rewritten Algebra::compare_extreme(Builtin builtin, const Nodes& operan
   return graph_.apply(cell.is(Builtin::Greater) == (side == 1) ? Builtin::Or : Builtin::And, tests);
 }
 
-/// A count only rises, so one that passes a limit on the way has settled the test.
+/// A count of cards only rises, so one that passes a limit on the way has settled the test.
 Algebra::Rewritten Algebra::compare_count(Builtin builtin, const Nodes& operands) {
   using enum Builtin;
   if (!in_steps_ || key_ || (builtin != Less && builtin != LessEqual && builtin != Equal)) return {};
@@ -86,8 +86,9 @@ Algebra::Rewritten Algebra::compare_count(Builtin builtin, const Nodes& operands
     const ir::Facts& facts = graph_.facts(node);
     return facts.is(ir::whole_kinds) && facts.range.low >= 0 && !graph_.may_be_fault(node);
   };
-  if (limit == nullptr || !limit->is_small() || !sum.is(Add) || !counts(sum.operands[0]) ||
-      !counts(sum.operands[1]) || graph_.facts(sum.operands[1]).range.high > 1 ||
+  if (limit == nullptr || !limit->is_small() || !sum.is(Add) ||
+      graph_[sum.operands[1]].form != Form::Lookup || !counts(sum.operands[0]) || !counts(sum.operands[1]) ||
+      graph_.facts(sum.operands[1]).range.high > 1 ||
       graph_.facts(sum.operands[0]).range.high <= limit->to_double()) {
     return {};
   }

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "exact/reduce/part.hpp"
@@ -122,16 +123,18 @@ class Splitter {
 
   /// About how many instructions all the pieces have, for each of the program's, going by a few of them.
   double overlap() const {
-    double sizes = 0;
-    double samples = 0;
-    std::size_t passed = 0;
-    const std::size_t terms = forms_[0].terms.size();
-    for (const auto& [id, multiple] : forms_[0].terms) {
-      if (passed++ % (terms / 8 + 1) != 0) continue;
-      sizes += static_cast<double>(places_for({id}).size());
-      ++samples;
-    }
-    return count_pieces() * sizes / std::max(samples, 1.0) / outline_.size();
+    const std::vector<double> sizes = sample_sizes();
+    const double mean =
+        std::accumulate(sizes.begin(), sizes.end(), 0.0) / std::max<std::size_t>(sizes.size(), 1);
+    return count_pieces() * mean / outline_.size();
+  }
+
+  /// What the pieces would cost at the least, if a few of them suggest that no two are equal; else 0.
+  double least_work() const {
+    constexpr double work_per_instruction = 3000;
+    const std::vector<double> sizes = sample_sizes();
+    const bool differ = std::set(sizes.begin(), sizes.end()).size() == sizes.size();
+    return differ ? overlap() * outline_.size() * work_per_instruction : 0;
   }
 
   /// What all the pieces would cost, going by the middle one.
@@ -170,6 +173,17 @@ class Splitter {
     Part part;
     Rational multiple;
   };
+
+  /// The sizes of a few of the pieces.
+  std::vector<double> sample_sizes() const {
+    std::vector<double> sizes;
+    std::size_t passed = 0;
+    for (const auto& [id, multiple] : forms_[0].terms) {
+      if (passed++ % (forms_[0].terms.size() / 8 + 1) == 0)
+        sizes.push_back(static_cast<double>(places_for({id}).size()));
+    }
+    return sizes;
+  }
 
   bool is_mean() const { return query_.statistic == ir::Statistic::Mean; }
 
@@ -329,9 +343,16 @@ Solution solve_by_terms(const ir::Query& query, const Solver& solver, Budget& bu
   try {
     // Terms that share much of their work may be cheaper together: try that for as long as they would take.
     if (splitter.is_mostly_shared() || splitter.overlap() > 4) {
-      const double work = splitter.is_mostly_shared() ? 1e18 : splitter.estimate_work(budget);
-      Budget share = budget.share(std::min(0.4, work / static_cast<double>(budget.left() + 1)));
-      if (Solution whole = solver(query, share); is_settled(whole)) return whole;
+      const auto solve_whole = [&](double work) {
+        Budget share = budget.share(std::min(0.4, work / static_cast<double>(budget.left() + 1)));
+        return solver(query, share);
+      };
+      const double least = splitter.is_mostly_shared() ? 1e18 : splitter.least_work();
+      if (Solution whole = least > 0 ? solve_whole(least) : Solution(); is_settled(whole)) return whole;
+      if (const double work = splitter.is_mostly_shared() ? 0 : splitter.estimate_work(budget);
+          work > 2 * least) {
+        if (Solution whole = solve_whole(work); is_settled(whole)) return whole;
+      }
     }
     Budget share = budget.share(0.6);
     if (Solution by_terms = splitter.solve(share); is_settled(by_terms)) return by_terms;

@@ -14,11 +14,14 @@ enum class Comparison : std::uint8_t { Sameness, Order };
 
 /// How a renaming bears on a value.
 enum class Naming : char {
-  Plain = 'p',   ///< it stays as it is
-  Name = 'n',    ///< it is renamed
-  Holder = 'h',  ///< a list, tuple or set whose elements are renamed
-  Sorted = 's',  ///< a list of names that is then sorted again
-  Fixed = 'f',   ///< a constant, which may stand for any of these if the renaming leaves it alone
+  Plain = 'p',     ///< it stays as it is
+  Name = 'n',      ///< it is renamed
+  Holder = 'h',    ///< a list, tuple or set whose elements are renamed
+  Sorted = 's',    ///< a list of names that is then sorted again
+  Unsorted = 'u',  ///< such a list with one more name at its end
+  Counter = 'c',   ///< of names
+  Counts = 'v',    ///< its values, whose order may change
+  Fixed = 'f',     ///< a constant, which may stand for any of these if the renaming leaves it alone
 };
 
 inline bool holds_names(Naming naming) { return naming != Naming::Plain && naming != Naming::Fixed; }

@@ -53,6 +53,19 @@ class TallyChecker {
            std::all_of(family_.readers.begin(), family_.readers.end(), is_blind);
   }
 
+  /// Whether each change adds a constant to an entry, or sets it to one. Other lists would not stay sorted.
+  bool only_moves_one_way() const {
+    const std::vector<const ir::Instruction*> definitions = ir::find_definitions(program_);
+    std::set<std::pair<bool, ir::Id>> changes;
+    for (const ir::Instruction* use : family_.keyed) {
+      if (!use->is(Builtin::SetItem) || use->operands[0] == family_.start) continue;
+      const ir::Instruction* const sum = definitions[index(use->operands[2])];
+      const bool adds = sum != nullptr && (sum->is(Builtin::Add) || sum->is(Builtin::Subtract));
+      changes.emplace(adds, adds ? sum->operands[1] : use->operands[2]);
+    }
+    return changes.empty() || (changes.size() == 1 && program_.constant(changes.begin()->second) != nullptr);
+  }
+
   bool is_symmetric_list(const Value& start) {
     const auto is_shift = [](const ir::Instruction* step) { return !step->is(Builtin::Item); };
     const auto& steps = family_.keys.front().steps;
@@ -69,6 +82,7 @@ class TallyChecker {
     if (!is_of_one_kind(ir::element_of(ir::facts_of(start))) ||
         !std::all_of(family_.keyed.begin(), family_.keyed.end(), is_allowed))
       return false;
+    if (family_.size == size && !only_moves_one_way()) return false;
     return std::all_of(family_.versions.begin(), family_.versions.end(), [&](ir::Id version) {
       std::set<const ir::Instruction*> readers;
       for (const ir::Instruction* read : family_.readers) {

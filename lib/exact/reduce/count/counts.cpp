@@ -14,8 +14,9 @@
 namespace surely::exact::reduce {
 namespace {
 
-std::vector<std::size_t> turns_of(const Graph& graph, const Recount& recount) {
-  std::vector<std::size_t> turns(recount.is_ordered ? graph.sources().size() : 0);
+/// The kinds are drawn in their order, but those of a tally as the story reads them.
+std::vector<std::size_t> turns_of(const Graph& graph, const Blocks& blocks) {
+  std::vector<std::size_t> turns(blocks.is_tally ? 0 : graph.sources().size());
   std::iota(turns.begin(), turns.end(), 0);
   return turns;
 }
@@ -27,7 +28,7 @@ class CountSweep {
         blocks_(blocks),
         recount_(recount),
         detail_(detail),
-        automaton_(graph, recount.root, turns_of(graph, recount), detail != Detail::Distribution) {
+        automaton_(graph, recount.root, turns_of(graph, blocks), detail != Detail::Distribution) {
     for (const auto& block : blocks.sources) {
       strides_.push_back(all_free_ + 1);
       all_free_ += block.size() * strides_.back();

@@ -57,7 +57,6 @@ class Recounter {
         tables.insert(blocks_.tables[block].begin(), blocks_.tables[block].end());
         if (!key) key = blocks_.keys[block];
       }
-      recount_.is_ordered |= key.has_value();
       const std::vector<std::uint32_t> alike = first_alike(graph_, std::vector(tables.begin(), tables.end()));
       std::vector<Integer> weights(alike.size());
       for (std::uint32_t face = 0; face < alike.size(); ++face)

@@ -25,8 +25,6 @@ struct Recount {
   std::vector<FaceKind> kinds;
   /// The source of the first kind.
   std::uint32_t first_source = 0;
-  /// Whether the kinds must be drawn in their order.
-  bool is_ordered = false;
 };
 
 /// Nothing if a kind of card can be shared out in too many ways.

@@ -389,10 +389,11 @@ class Fuser {
     };
     for (Instruction& instruction : block.instructions) {
       for (Block& inner : instruction.blocks) insert_code(inner);
-      take(heads_, &instruction);
+      const Instruction* place = &instruction;
+      take(heads_, place);
       if (instruction.results.empty() || replaced_.once(instruction.results[0]) == instruction.results[0])
         code.push_back(std::move(instruction));
-      take(sequels_, &instruction);
+      take(sequels_, place);
     }
     take(tails_, &block);
     block.instructions = std::move(code);

@@ -38,6 +38,6 @@ inline bool is_card(const Instruction& instruction, const Instruction* of_first_
 
 /// The result of an operation on constants, or nothing if it fails, may be huge, or would ask about the value
 /// of a symbol, which is for the solver to do.
-std::optional<Value> try_apply(Builtin builtin, std::vector<Value> operands);
+std::optional<Value> try_apply(Builtin builtin, std::span<Value> operands);
 
 }  // namespace surely::ir::passes

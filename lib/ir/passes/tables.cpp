@@ -3,6 +3,7 @@
 /// out of the run: a card's rank is an int, and `rank == "A"` a comparison of ints.
 
 #include <algorithm>
+#include <array>
 
 #include "ir/passes/simplifier.hpp"
 #include "ir/uses.hpp"
@@ -41,7 +42,7 @@ bool is_short_calculation(const Instruction& instruction, std::size_t& room) {
 
 }  // namespace
 
-std::optional<Value> try_apply(Builtin builtin, std::vector<Value> operands) {
+std::optional<Value> try_apply(Builtin builtin, std::span<Value> operands) {
   const bool only_moves =
       builtin <= Builtin::Multiply || builtin == Builtin::Negate || builtin == Builtin::Select ||
       builtin == Builtin::MakeList || builtin == Builtin::MakeTuple || builtin == Builtin::Length ||
@@ -52,7 +53,7 @@ std::optional<Value> try_apply(Builtin builtin, std::vector<Value> operands) {
   if (builtin == Builtin::Product || builtin == Builtin::Permutations || builtin == Builtin::Combinations)
     return {};
   try {
-    return apply(builtin, std::span(operands));
+    return apply(builtin, operands);
   } catch (const ModelError&) {
     return {};
   } catch (const CannotKeepSymbol&) {
@@ -92,17 +93,18 @@ std::vector<Value> Simplifier::domain_of(Id source) const {
 }
 
 std::optional<Value> Simplifier::evaluate(Builtin builtin, const Ids& operands, Bindings& bindings) {
-  std::vector<Value> values;
-  values.reserve(operands.size());
-  for (const Id id : operands) {
-    std::optional<Value> value = evaluate(id, bindings);
+  std::array<Value, 3> few;
+  std::vector<Value> many(operands.size() > few.size() ? operands.size() : 0);
+  const std::span<Value> values = many.empty() ? std::span(few).first(operands.size()) : many;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    std::optional<Value> value = evaluate(operands[i], bindings);
     if (!value) return {};
-    values.push_back(std::move(*value));
+    values[i] = std::move(*value);
   }
   if (!bindings.empty() && --table_work_ < 0) return {};
-  if (builtin != Builtin::ToInt || values.size() != 1) return try_apply(builtin, std::move(values));
+  if (builtin != Builtin::ToInt || values.size() != 1) return try_apply(builtin, values);
   const auto [known, is_new] = conversions_.try_emplace(values[0]);
-  if (is_new) known->second = try_apply(builtin, std::move(values));
+  if (is_new) known->second = try_apply(builtin, values);
   return known->second;
 }
 
@@ -167,8 +169,9 @@ Simplifier::Rewritten Simplifier::tabulate(Builtin builtin, const Ids& operands)
   }
   if (!source || !is_small(*source)) return {};
   std::vector<Value> values = domain_of(*source);
+  Bindings bindings;
   for (Value& entry : values) {
-    Bindings bindings{{*source, entry}};
+    bindings.assign(1, {*source, entry});
     std::optional<Value> value = evaluate(builtin, operands, bindings);
     if (!value || (is_lookup && !value->is_number())) return {};
     entry = std::move(*value);
@@ -186,8 +189,9 @@ bool Simplifier::tabulate_branch(const Instruction& branch) {
                                : common_source(free_variables(program_, branch));
   if (!source || !is_small(*source)) return false;
   std::vector<std::vector<Value>> tables(branch.results.size());
+  Bindings bindings;
   for (const Value& entry : domain_of(*source)) {
-    Bindings bindings{{*source, entry}};
+    bindings.assign(1, {*source, entry});
     if (!execute(branch, bindings)) return false;
     for (std::size_t i = 0; i < tables.size(); ++i)
       tables[i].push_back(*evaluate(branch.results[i], bindings));

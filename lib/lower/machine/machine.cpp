@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::uint64_t least_memory = std::uint64_t{64} << 20;
 /// The most that a step can leave behind, and what an instruction takes on its way through the passes.
-constexpr std::uint64_t bytes_per_step = 32, bytes_per_instruction = 1000;
+constexpr std::uint64_t bytes_per_step = 128, bytes_per_instruction = 1000;
 
 std::uint64_t peak_memory_of_process() {
   rusage usage{};

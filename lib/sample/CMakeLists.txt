@@ -1,4 +1,4 @@
-surely_stage(sample STAGES ir LIBRARIES hwy::hwy Eigen3::Eigen Boost::headers Threads::Threads)
+surely_stage(sample STAGES ir LIBRARIES hwy::hwy Eigen3::Eigen Threads::Threads)
 target_include_directories(surely_sample SYSTEM PRIVATE ${SURELY_PCG_INCLUDE})
 
 # The simplest kernels are plain loops, left to the compiler to vectorise. These flags change no result.

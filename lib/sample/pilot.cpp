@@ -37,9 +37,11 @@ class Pilot {
         std::clamp(affordable, 1.0, static_cast<double>(std::min(wanted, lanes_for_arenas()))));
     setup_.lanes = std::max(setup_.lanes, std::bit_floor(lanes));
     setup_.work_per_trial = work_per_trial();
-    setup_.batches = static_cast<std::size_t>(
-        std::ceil(chunk_work / (work_per_trial() * static_cast<double>(setup_.lanes))));
     if (setup_.gauge.statistic >= ir::Statistic::Quantile) choose_bins();
+    // Each chunk makes its rows afresh.
+    setup_.batches =
+        static_cast<std::size_t>(std::ceil(std::max(chunk_work, 10 * Tally::row_work * likely_rows()) /
+                                           (work_per_trial() * static_cast<double>(setup_.lanes))));
     return setup_;
   }
 
@@ -48,10 +50,30 @@ class Pilot {
     return std::max(tally_.totals.work / static_cast<double>(tally_.totals.trials), 0.05);
   }
 
+  /// How many rows had exactly this many trials.
+  double rows_seen(std::uint64_t times) const {
+    double rows = 0;
+    for (std::size_t row = 0; row < tally_.keys.size(); ++row)
+      rows += tally_.masses[row * (tally_.masses.size() / tally_.keys.size())].count == times ? 1 : 0;
+    return rows;
+  }
+
+  /// Chao's estimate of how many there are, seen or not.
+  double likely_rows() const {
+    const double unseen = rows_seen(1) * (rows_seen(1) - 1) / (2 * (rows_seen(2) + 1));
+    return setup_.gauge.binned
+               ? 0
+               : std::min<double>(static_cast<double>(tally_.keys.size()) + unseen, Tally::most_rows);
+  }
+
   std::size_t lanes_for_arenas() const {
-    // Trials part ways at each call, so a recursion gains more from many lanes than from the cache.
-    const std::size_t bytes = (plan_.procedures.empty() ? 1 : 4) << 20;
-    return std::max<std::size_t>(std::bit_floor(setup_.lanes * bytes / arena_bytes_), 16);
+    const auto fitting = [&](std::size_t megabytes) {
+      return std::bit_floor((setup_.lanes * megabytes << 20) / arena_bytes_);
+    };
+    // Trials part ways at each call, so a recursion gains more from many lanes than from the cache. So does a
+    // plan that would have only a few.
+    return std::max(
+        {fitting(plan_.procedures.empty() ? 1 : 4), std::min<std::size_t>(fitting(8), 256), std::size_t{16}});
   }
 
   void try_batch() {
@@ -66,12 +88,14 @@ class Pilot {
     tally_.add(setup_.gauge, machine);
   }
 
-  /// Tries larger batches for as long as they are quick.
+  /// Tries larger batches for as long as they are quick, or their time goes on starting steps and not on
+  /// lanes.
   void grow(std::size_t most) {
-    for (try_batch(); setup_.lanes < most && tally_.totals.work < stage_work; try_batch()) {
-      most = std::min(most, lanes_for_arenas());
-      if (most <= setup_.lanes) return;
-      setup_.lanes = std::min(setup_.lanes * (tally_.totals.work < stage_work / 4 ? 16 : 4), most);
+    for (try_batch(); setup_.lanes < std::min(most, lanes_for_arenas()); try_batch()) {
+      const double work = tally_.totals.work;
+      if (work >= stage_work && work >= std::min(2 * smaller_work_, 2 * batch_work)) return;
+      smaller_work_ = work;
+      setup_.lanes = std::min({setup_.lanes * (work < stage_work / 4 ? 16 : 4), most, lanes_for_arenas()});
     }
   }
 
@@ -119,11 +143,10 @@ class Pilot {
     gauge.binned = plan_.outputs[0].is(Layout::Real)
                        ? plan_.outputs[0].rounding == Rounding::Continuous || reals > 2
                        : reals > 2;
-    const auto singles = std::count_if(tally_.masses.begin(), tally_.masses.end(),
-                                       [](const Mass& mass) { return mass.count == 1; });
+    const double singles = rows_seen(1);
     // The share of trials with an outcome of their own is that of the outcomes not yet seen (Good and
     // Turing).
-    if (is_quantile && singles > 64 && static_cast<std::uint64_t>(singles) * 5 > tally_.totals.kept.count)
+    if (is_quantile && singles > 64 && singles * 5 > static_cast<double>(tally_.totals.kept.count))
       gauge.binned = true;
     if (values.empty()) return;
     std::sort(values.begin(), values.end());
@@ -142,6 +165,8 @@ class Pilot {
   Setup setup_;
   Tally tally_;
   std::size_t arena_bytes_ = 0;
+  /// Of the last batch that had fewer lanes.
+  double smaller_work_ = HUGE_VAL;
 };
 
 }  // namespace

@@ -67,6 +67,7 @@ class Simulation {
         }
         tally.add(setup_.gauge, *machine);
       }
+      tally.totals.work += Tally::row_work * static_cast<double>(tally.keys.size());
       return tally;
     };
   }

@@ -35,7 +35,8 @@ double log_of_gamma(Random& random, double shape) {
 
 double beta_variate(Random& random, double a, double b) {
   const double first = log_of_gamma(random, a);
-  return 1 / (1 + elementary::exp(log_of_gamma(random, b) - first));
+  return std::clamp(1 / (1 + elementary::exp(log_of_gamma(random, b) - first)), just_above_zero,
+                    just_below_one);
 }
 
 /// `ratio(k)` is the mass at k + 1 over that at k.
@@ -131,7 +132,8 @@ double draw_number(Random& random, Distribution distribution, std::span<const do
     case Distribution::Exponential: return -elementary::log(random.uniform()) / a;
     case Distribution::Normal: return a + b * random.normal();
     case Distribution::Gamma:
-      return (a >= 1 ? standard_gamma(random, a) : elementary::exp(log_of_gamma(random, a))) / b;
+      return std::max((a >= 1 ? standard_gamma(random, a) : elementary::exp(log_of_gamma(random, a))) / b,
+                      just_above_zero);
     case Distribution::Beta: return beta_variate(random, a, b);
     default: return categorical_variate(random, arguments);
   }

@@ -9,6 +9,7 @@ TEST_CASE("lists that grow without bound") {
       {{"xs = []\nwhile len(set(xs)) < 3:\n  xs.append(die(3))\nask E[len(xs)]", 5.5},
        {"xs = [die(2)]\nwhile flip():\n  xs.append(die(2))\nask P(sorted(xs)[len(xs) - 1] == 1)", 1.0 / 3},
        {"xs = [die()]\nwhile flip(0.9):\n  xs.insert(die(4) - 2, die())\nask E[median(xs) + xs[::-1][0]]", 7},
+       {"xs = [normal(), normal()]\nwhile flip():\n  xs.append(normal())\nask E[variance(xs)]", 1},
        {"words = ['ab']\nwhile flip():\n  words.append(choice(['c', 'def']))\nask E[len(', '.join(words))]",
         6},
        {"def cost(xs):\n  if len(xs) < 2: return 0\n  p = choice(xs)\n"
@@ -37,6 +38,12 @@ TEST_CASE("sets and dicts of many keys, and tuples in them") {
        {"counts = {}\nfor _ in range(poisson(200)):\n  k = die(100)\n  counts[k] = counts.get(k, 0) + 1\n"
         "ask E[counts.get(3, 0) + len(counts) + sum(counts.values())]",
         202 + 100 * (1 - std::exp(-2))},
+       {"counts = {}\nfor _ in range(poisson(50)):\n  k = die(100)\n  counts[k] = counts.get(k, 0) + 1\n"
+        "ask E[sum(k * n for k, n in counts.items())]",
+        2525},
+       {"ps = [(0.5, 'a')]\nwhile flip(0.9):\n  ps.append((uniform(), choice('ab')))\n  ps = ps[::-1]\n"
+        "ask E[sum(x for x, name in ps if name == 'b')]",
+        2.25},
        // These outgrow their fields.
        {"path = [(0, 0)]\nwhile flip(0.9):\n  path.append((path[-1][0] + 1000 * die(), 1))\nask "
         "E[max(path)[0]]",

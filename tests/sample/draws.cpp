@@ -59,6 +59,14 @@ TEST_CASE("continuous draws have the right moments and tails") {
                   5'000'000);
 }
 
+TEST_CASE("a draw of small shape stays inside its range") {
+  for (const char* source : {"ask E[log(gamma(0.001, rate=1))]", "ask E[log(1 - beta(1, 0.01))]"}) {
+    CHECK(sample_source(source).figure.value().doubt ==
+          "a draw of so small a shape is often too near to 0 or 1 for the sampler to hold");
+  }
+  check_estimates({{"ask P(0 < beta(0.001, 0.001) < 1)", 1}});
+}
+
 TEST_CASE("a deck dealt lazily stays dealt") {
   check_estimates(
       {{"total = last = 0\nfor card in shuffled(range(1, 53)):\n  if card < last: break\n"

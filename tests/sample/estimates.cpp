@@ -44,6 +44,7 @@ TEST_CASE("tables have a row for each outcome, in order") {
 
 TEST_CASE("a quantile among many values is found in bins") {
   check_estimates({{"ask quantile(die(10^7) if flip() else 0, 0.75)", 5e6}}, 500'000);
+  check_estimates({{"ask quantile(max(exponential(rate=2), 1), 0.3)", 1}});
 }
 
 TEST_CASE("an estimate that cannot be made says why") {

@@ -14,6 +14,8 @@ TEST_CASE("arithmetic is exact, whatever the lanes") {
                    {"x = die(10^6)\nask P(x^9 + 1 - x^9 == 1)", 1},
                    {"ask E[(die() - 4) // 2]", -0.5},
                    {"ask E[(die(3000) - 2000) % -3]", -1},
+                   {"ask E[(die(200) - 101) // 1024]", -0.5},
+                   {"ask E[(die(20000) - 10001) // 2^40]", -0.5},
                    {"ask E[die(7000) // 7]", 3500.0 / 7 - 3.0 / 7 + 1.0 / 14},
                    {"ask E[(die(200) + die(200)) * 200]", 40200},
                    {"ask E[round((die() - 4) / 2)]", -1.0 / 3},
@@ -45,6 +47,20 @@ TEST_CASE("collections") {
         1.0 / 3},
        {"ask P('HH' in ''.join(choice('HT') for _ in range(14)))", 1 - 987.0 / 16384}},
       30'000);
+}
+
+TEST_CASE("a variable that starts as None") {
+  const std::string best =
+      "best = None\nfor _ in range(poisson(1)):\n  x = uniform()\n  if best is None or x > best: best = x\n";
+  const std::string place = "at = None\nwhile flip():\n  at = (die(1000), die(1000))\n";
+  check_estimates({{(best + "ask E[best | best != None]").c_str(), 1 / (std::numbers::e - 1)},
+                   {(best + "ask P(best == None)").c_str(), 1 / std::numbers::e},
+                   {"at, hit = None, flip(1/6)\nwhile flip():\n  hit = at is not None and at[0] == 3\n"
+                    "  at = (die(60000) % 6, die(3000) % 300)\nask P(hit or at == (7, 7) or at == (0, 0))",
+                    0.125 + 0.5 / 1800 - 0.25 / 6 / 1800},
+                   {(place + "ask E[at[0] if at else 0]").c_str(), 250.25},
+                   {(place + "ask E[[at, (0, 0), at].count(None)]").c_str(), 1}},
+                  20'000);
 }
 
 TEST_CASE("a member that a trial lacks has no say in a table") {

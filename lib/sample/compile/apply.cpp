@@ -6,6 +6,7 @@
 #include "sample/compile/by_lane.hpp"
 #include "sample/compile/collections.hpp"
 #include "sample/compile/integers.hpp"
+#include "sample/compile/options.hpp"
 #include "sample/compile/reals.hpp"
 #include "sample/compile/shapes.hpp"
 #include "sample/compile/tables.hpp"
@@ -104,11 +105,11 @@ std::optional<Form> moving_rule(Builder& builder, Builtin builtin, const Forms& 
   }
   if (!has_outgrown_members(builtin, operands)) return std::nullopt;
   auto moved = as_array(builder, operands[0]);
-  if (!moved) moved = as_entries(builder, operands[0]);
+  if (!moved) moved = as_parallel(builder, operands[0]);
   if (!moved) return moved;
   Forms on_moved = operands;
   on_moved[0] = *moved;
-  return (moved->is(Layout::Array) ? array_rule : entries_rule)(builder, builtin, on_moved, hint);
+  return (moved->is(Layout::Array) ? array_rule : parallel_rule)(builder, builtin, on_moved, hint);
 }
 
 }  // namespace
@@ -116,11 +117,12 @@ std::optional<Form> moving_rule(Builder& builder, Builtin builtin, const Forms& 
 Form Builder::apply(Builtin builtin, const Forms& operands, Hint hint) {
   if (builtin == Builtin::Select)
     return select(*this, as_condition(*this, operands[0]), operands[1], operands[2]);
+  if (std::ranges::any_of(operands, is_option)) return option_rule(*this, builtin, operands, hint);
   std::optional<Form> result;
   if (is_free_table(operands) || is_byte_division(builtin, operands))
     result = table_rule(*this, builtin, operands, hint);
   if (!result && operands[0].is(Layout::Array)) result = array_rule(*this, builtin, operands, hint);
-  if (!result && operands[0].is(Layout::Entries)) result = entries_rule(*this, builtin, operands, hint);
+  if (!result && operands[0].is(Layout::Parallel)) result = parallel_rule(*this, builtin, operands, hint);
   if (!result) result = moving_rule(*this, builtin, operands, hint);
   if (!result) result = exact_rule(*this, builtin, operands, hint);
   if (!result) result = power_rule(*this, builtin, operands);

@@ -27,15 +27,17 @@ std::optional<Form> array_rule(Builder& builder, Builtin builtin, const Forms& o
 /// `separator.join(words)`, for a constant and an Array.
 std::optional<Form> join_array(Builder& builder, const Form& separator, const Form& words);
 
-// Dicts and Counters: see arrays/entries.cpp.
+// Arrays side by side: see arrays/parallel.cpp.
 
-/// The keys and the values of a dict or a Counter in any form, as the `item` and `mapped` of a member.
-std::optional<Member> keys_and_values(const Form& form);
-/// The Entries shape that holds both.
-std::optional<Form> unify_entries(Builder& builder, const Form& a, const Form& b);
-std::optional<Form> as_entries(Builder& builder, const Form& form);
-Form entries(Kind kind, Form keys, Form values);
-std::optional<Form> entries_rule(Builder& builder, Builtin builtin, const Forms& operands, Hint hint);
+Form parallel(Kind kind, const Forms& arrays);
+/// The lists that a Parallel form would hold: the keys and values of a dict or a Counter, or the fields of a
+/// list of tuples. An empty list has as many as are `expected`.
+std::optional<Forms> parallel_lists(const Form& form, std::size_t expected = 0);
+/// The Parallel shape that holds both.
+std::optional<Form> unify_parallel(Builder& builder, const Form& a, const Form& b);
+std::optional<Form> as_parallel(Builder& builder, const Form& form);
+/// For operations whose first operand is Parallel.
+std::optional<Form> parallel_rule(Builder& builder, Builtin builtin, const Forms& operands, Hint hint);
 
 // Draws: see arrays/shuffles.cpp.
 

@@ -61,16 +61,15 @@ void complete_calls(std::vector<Step>& steps, Register first, Register end,
 
 Form has_run_out(Builder& builder, const Form& calls) {
   const Register result = builder.add_register(Lane::I8);
-  builder.emit(Step::Role::Careful, 0.03F, {column_of(builder, calls, Lane::I32)}, {result},
-               [](Machine& machine, const Step& step) {
-                 alignas(64) std::array<std::int32_t, block_lanes> limit;
-                 limit.fill(machine.is_exhausted() ? 0
-                                                   : static_cast<std::int32_t>(std::min<std::uint64_t>(
-                                                         machine.limits().steps, most_calls)));
-                 const std::array inputs{Input{limit.data(), 0}, machine.input(step.uses[0].column)};
-                 machine.kernels().map(Operation::LessEqual, Lane::I32)(machine.make(step.results[0]), inputs,
-                                                                        machine.lanes());
-               });
+  builder.emit(
+      Step::Role::Careful, 0.03F, {column_of(builder, calls, Lane::I32)}, {result},
+      [](Machine& machine, const Step& step) {
+        alignas(64) std::array<std::int32_t, block_lanes> limit;
+        limit.fill(static_cast<std::int32_t>(std::min<std::uint64_t>(machine.call_limit(), most_calls)));
+        const std::array inputs{Input{limit.data(), 0}, machine.input(step.uses[0].column)};
+        machine.kernels().map(Operation::LessEqual, Lane::I32)(machine.make(step.results[0]), inputs,
+                                                               machine.lanes());
+      });
   return bool_form(result);
 }
 

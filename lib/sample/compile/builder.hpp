@@ -86,6 +86,7 @@ class Builder {
   bool may_round() const { return caution_.level(Surprise::rounding) == 0; }
   /// Whether trials must be cut off. Until one is, loops and calls are spared the columns that tell.
   bool may_cut_off() const { return caution_.level(Surprise::endless) > 0; }
+  bool may_use_options() const { return caution_.level(Surprise::none) == 0; }
   bool may_use_arrays() const { return caution_.level(Surprise::arrays) == 0; }
   /// A number for the value, the same throughout the plan.
   std::int64_t code_of(const Value& value) { return codes_.try_emplace(value, codes_.size()).first->second; }

@@ -6,6 +6,7 @@
 #include "sample/compile/collections.hpp"
 #include "sample/compile/compiler.hpp"
 #include "sample/compile/integers.hpp"
+#include "sample/compile/options.hpp"
 #include "sample/compile/outputs.hpp"
 #include "sample/compile/reals.hpp"
 #include "sample/compile/tables.hpp"
@@ -19,7 +20,8 @@ constexpr std::size_t worth_dropping = 12;
 /// Whether the operation has a rule for a Collection, and none for this Array.
 bool needs_members(Builtin builtin, const Form& array) {
   using enum Builtin;
-  constexpr std::array always{ToTuple, ToCounter, Unpack, SortedBy, Zip, Prod, Variance};
+  constexpr std::array always{ToTuple, ToCounter, Unpack, SortedBy, Zip, Prod};
+  if (builtin == Variance) return !array.element->is(Layout::Real);
   if (builtin == Equal || builtin == NotEqual) return array.kind == Kind::List;
   if (builtin == Sorted || builtin == Min || builtin == Max) return array.element->is(Layout::Coded);
   return std::ranges::find(always, builtin) != always.end();
@@ -176,7 +178,8 @@ std::optional<Form> Compiler::compile_pair(const ir::Instruction& instruction) {
 
 void Compiler::compile_draw(const ir::Instruction& instruction) {
   const ir::Id result = instruction.results[0];
-  const Forms arguments = forms(instruction.operands);
+  Forms arguments = forms(instruction.operands);
+  for (Form& argument : arguments) argument = unwrapped(builder_, argument);
   if (const auto given = given_.find(result); given != given_.end()) {
     Form value = is_continuous(instruction.distribution)
                      ? given->second
@@ -282,7 +285,8 @@ void Compiler::compile_outputs() {
       output = as_condition(builder_, output);
       if (output.is_constant()) output = bool_form(builder_.copy(column_of(builder_, output, Lane::I8)));
     } else if (!is_group && are_numbers) {
-      output = for_averaging(builder_, output, query_.statistic == ir::Statistic::Covariance);
+      output =
+          for_averaging(builder_, unwrapped(builder_, output), query_.statistic == ir::Statistic::Covariance);
     } else {
       output = for_counting(builder_, output, !is_group && query_.statistic == ir::Statistic::Quantile);
     }

@@ -202,8 +202,9 @@ bool is_hashable(const Form& form) {
 }
 
 std::optional<Form> count_distinct(Builder& builder, const Form& sequence) {
-  if (!sequence.is(Layout::Collection) || sequence.kind > Kind::List || !is_dense(*sequence.members) ||
-      suits_mask(*sequence.members))
+  if (!sequence.is(Layout::Collection) ||
+      (sequence.kind != Kind::List && sequence.kind != Kind::Tuple && sequence.kind != Kind::Str) ||
+      !is_dense(*sequence.members) || suits_mask(*sequence.members))
     return std::nullopt;
   const auto codes = hashable_codes(builder, *sequence.members);
   if (!codes) return std::nullopt;

@@ -60,7 +60,8 @@ class RealFormulas {
   }
 
   Form gamma(const Form& shape, const Form& rate) const {
-    return divide(is_large(shape) ? large_gamma(shape) : map(Operation::Exp, {log_of_gamma(shape)}), rate);
+    if (is_large(shape)) return divide(large_gamma(shape), rate);
+    return above_zero(divide(map(Operation::Exp, {log_of_gamma(shape)}), rate));
   }
   Form beta(const Form& a, const Form& b) const {
     if (is_large(a) && is_large(b)) {
@@ -68,7 +69,8 @@ class RealFormulas {
       return divide(first, add(first, large_gamma(b)));
     }
     const Form first = log_of_gamma(a);
-    return divide(real(1), add(real(1), map(Operation::Exp, {subtract(log_of_gamma(b), first)})));
+    const Form odds = map(Operation::Exp, {subtract(log_of_gamma(b), first)});
+    return map(Operation::Min, {above_zero(divide(real(1), add(real(1), odds))), real(just_below_one)});
   }
 
   Form geometric(double probability) const {
@@ -85,6 +87,7 @@ class RealFormulas {
     return map(operation, {a, b});
   }
 
+  Form above_zero(const Form& x) const { return map(Operation::Max, {x, real(just_above_zero)}); }
   static bool is_large(const Form& shape) { return shape.is_constant() && shape.value.to_double() >= 1; }
 
   /// One round of Marsaglia and Tsang's method. The few lanes that it rejects are drawn again one by one.
@@ -193,7 +196,10 @@ std::optional<Form> draw_by_kernels(Builder& builder, Distribution distribution,
     return std::nullopt;
   const Form counts =
       real_by_lane(builder, arguments, 25, [distribution](Machine& machine, std::span<const double> numbers) {
-        return draw_number(machine.random(), distribution, numbers);
+        const double count = draw_number(machine.random(), distribution, numbers);
+        // A count is reached one by one, or, if it is large, by halving.
+        if (distribution != Distribution::Geometric) machine.spend(std::min(2 * count, 150.0));
+        return count;
       });
   return to_integers(builder, counts, hint.facts != nullptr ? hint.facts->range : ir::Interval{});
 }

@@ -30,13 +30,13 @@ struct Stretcher {
           (*this)(*shape.element, *old.element, facts == nullptr ? nullptr : facts->element.get()));
       return shape.element->layout == old.element->layout ? unify(builder, shape, shape) : boxed_shape();
     }
-    if (shape.is(Layout::Entries) && old.is(Layout::Entries)) return stretch_entries(shape, old, facts);
+    if (shape.is(Layout::Parallel) && old.is(Layout::Parallel)) return stretch_parallel(shape, old, facts);
     if (!shape.is(Layout::Collection) || !old.is(Layout::Collection)) return shape;
     // A packed dict stops growing when it has a place for each key.
     if (shape.members->size() > old.members->size() && round > 2 &&
         !(shape.is_packed && shape.kind > Kind::Set)) {
-      return (shape.kind > Kind::Set ? unify_entries : unify_arrays)(builder, shape, shape)
-          .value_or(boxed_shape());
+      const auto array = unify_arrays(builder, shape, shape);
+      return array ? *array : unify_parallel(builder, shape, shape).value_or(boxed_shape());
     }
     Members members = *shape.members;
     for (std::size_t i = 0; i < old.members->size(); ++i) {
@@ -51,13 +51,16 @@ struct Stretcher {
     return shape;
   }
 
-  Form stretch_entries(const Form& shape, const Form& old, const ir::Facts* facts) const {
-    const Member &lists = shape.members->front(), &before = old.members->front();
-    ir::Facts of_values;
-    if (facts != nullptr) of_values.element = facts->mapped;
-    const Form keys = (*this)(lists.item, before.item, facts),
-               values = (*this)(lists.mapped, before.mapped, &of_values);
-    return keys.element && values.element ? entries(shape.kind, keys, values) : boxed_shape();
+  Form stretch_parallel(const Form& shape, const Form& old, const ir::Facts* facts) const {
+    Forms arrays = parallel_lists(shape).value();
+    for (std::size_t i = 0; i < arrays.size(); ++i) {
+      ir::Facts of_array;
+      if (facts != nullptr && shape.kind != Kind::List)
+        of_array.element = i == 0 ? facts->element : facts->mapped;
+      arrays[i] = (*this)(arrays[i], (*old.members)[i].item, &of_array);
+      if (!arrays[i].element) return boxed_shape();
+    }
+    return parallel(shape.kind, arrays);
   }
 
   Form stretch_exact(const Form& shape, const Form& old, const ir::Facts* facts) const {
@@ -183,7 +186,9 @@ class Compiler::LoopCompiler {
       Form shape = unify(builder_, shapes_[i], next_[i]);
       if (i < carried_) shape = Stretcher{builder_, subject(i), round_}(shape, shapes_[i], &facts_[i]);
       if (i == carried_ + 3 && !shape.is_constant()) shape = real_shape(Rounding::Continuous);
-      has_grown = has_grown || !same_shape(shape, shapes_[i]);
+      // One that is the same but for its lanes must keep those of the parameters.
+      if (same_shape(shape, shapes_[i])) continue;
+      has_grown = true;
       shapes_[i] = shape;
     }
     return has_grown;

@@ -8,6 +8,7 @@
 #include "sample/compile/by_lane.hpp"
 #include "sample/compile/collections.hpp"
 #include "sample/compile/integers.hpp"
+#include "sample/compile/options.hpp"
 #include "sample/compile/reals.hpp"
 #include "sample/compile/tables.hpp"
 
@@ -27,19 +28,6 @@ std::optional<Form> unify_exact(const Form& a, const Form& b) {
   if (low < -largest_exact || high > largest_exact) return std::nullopt;
   Form shape = integer_shape(low, high, x->kind);
   shape.denominator = denominator;
-  return shape;
-}
-
-std::optional<Form> unify_coded(const Form& a, const Form& b) {
-  std::vector<Value> values = possible_values(a, a.is(Layout::Coded) ? largest_table : most_codes);
-  const std::vector<Value> more = possible_values(b, b.is(Layout::Coded) ? largest_table : most_codes);
-  if (values.empty() || more.empty()) return std::nullopt;
-  values.insert(values.end(), more.begin(), more.end());
-  values = distinct(values);
-  if (values.size() > most_codes) return std::nullopt;
-  Form shape = integer_shape(0, static_cast<std::int64_t>(values.size()) - 1);
-  shape.layout = Layout::Coded;
-  shape.value = Value::tuple(std::move(values));
   return shape;
 }
 
@@ -79,7 +67,7 @@ Form zip_members(const Form& a, const Form& b, const Combine& combine) {
 }
 
 void conform_members(Builder& builder, const Form& form, const Form& shape, std::vector<Register>& columns) {
-  const Members members = *as_collection(form).value().members;
+  const Members members = *(is_option(shape) ? as_option(form) : as_collection(form).value()).members;
   for (std::size_t i = 0; i < shape.members->size(); ++i) {
     const Member& wanted = (*shape.members)[i];
     if (i < members.size()) {
@@ -121,17 +109,47 @@ Register conform_scalar(Builder& builder, const Form& form, const Form& shape) {
   }
 }
 
+Form select_parallel(Builder& builder, const Form& condition, const Form& a, const Form& b,
+                     std::uint32_t side) {
+  const auto shape = unify_parallel(builder, a, b);
+  if (!shape) return select_boxed(builder, condition, a, b, side);
+  std::vector<Register> first, second;
+  conform(builder, a, *shape, first);
+  conform(builder, b, *shape, second);
+  Forms arrays = parallel_lists(*shape).value();
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    arrays[i].column = builder.map(Operation::Select, Lane::I64, Lane::I64,
+                                   {column_of(builder, condition, Lane::I8), first[i], second[i]});
+  }
+  return parallel(shape->kind, arrays);
+}
+
 bool is_scalar_column(const Form& shape) {
   return !shape.is_constant() && !shape.members && !shape.is(Layout::Boxed);
 }
 
 }  // namespace
 
+std::optional<Form> unify_coded(const Form& a, const Form& b) {
+  std::vector<Value> values = possible_values(a, a.is(Layout::Coded) ? largest_table : most_codes);
+  const std::vector<Value> more = possible_values(b, b.is(Layout::Coded) ? largest_table : most_codes);
+  if (values.empty() || more.empty()) return std::nullopt;
+  values.insert(values.end(), more.begin(), more.end());
+  values = distinct(values);
+  if (values.size() > most_codes) return std::nullopt;
+  Form shape = integer_shape(0, static_cast<std::int64_t>(values.size()) - 1);
+  shape.layout = Layout::Coded;
+  shape.value = Value::tuple(std::move(values));
+  return shape;
+}
+
 Form unify(Builder& builder, const Form& a, const Form& b) {
   if (a.is_constant() && identical(a, b)) return a;
+  const auto unify_parts = [&](const Form& p, const Form& q) { return unify(builder, p, q); };
+  if (meet_as_options(builder, a, b)) return zip_members(as_option(a), as_option(b), unify_parts);
   if (a.element || b.element) return unify_arrays(builder, a, b).value_or(boxed_shape());
-  if (a.is(Layout::Entries) || b.is(Layout::Entries))
-    return unify_entries(builder, a, b).value_or(boxed_shape());
+  if (a.is(Layout::Parallel) || b.is(Layout::Parallel))
+    return unify_parallel(builder, a, b).value_or(boxed_shape());
   std::optional<Form> shape = unify_exact(a, b);
   if (!shape && (is_real(a) || is_real(b))) shape = unify_real(builder, a, b);
   if (!shape) shape = unify_bit_sets(a, b);
@@ -143,7 +161,7 @@ Form unify(Builder& builder, const Form& a, const Form& b) {
   // A letter cannot be taken apart.
   if (x->kind == Kind::Str && !a.members && !b.members && x->members->size() <= 1 && y->members->size() <= 1)
     return boxed_shape();
-  return zip_members(*x, *y, [&](const Form& p, const Form& q) { return unify(builder, p, q); });
+  return zip_members(*x, *y, unify_parts);
 }
 
 bool same_shape(const Form& a, const Form& b) {
@@ -174,10 +192,11 @@ Form instantiate(Builder& builder, const Form& shape) {
 void conform(Builder& builder, const Form& form, const Form& shape, std::vector<Register>& columns) {
   if (shape.is_constant()) return;
   if (shape.is(Layout::Collection)) return conform_members(builder, form, shape, columns);
-  if (shape.is(Layout::Entries)) {
-    const Member lists = keys_and_values(form).value();
-    columns.push_back(conform_array(builder, lists.item, shape.members->front().item));
-    return columns.push_back(conform_array(builder, lists.mapped, shape.members->front().mapped));
+  if (shape.is(Layout::Parallel)) {
+    const Forms lists = parallel_lists(form, shape.members->size()).value();
+    for (std::size_t i = 0; i < lists.size(); ++i)
+      columns.push_back(conform_array(builder, lists[i], (*shape.members)[i].item));
+    return;
   }
   if (!shape.is(Layout::Bits)) return columns.push_back(conform_scalar(builder, form, shape));
   conform_bit_set(builder, form, shape, columns);
@@ -187,26 +206,17 @@ Form select(Builder& builder, const Form& condition, const Form& a, const Form& 
   if (condition.is_constant()) return truth(condition.value) ? a : b;
   if (a.is_constant() && b.is_constant()) return coded(condition, {b.value, a.value});
   if (identical(a, b) && same_shape(a, b)) return a;
-  if (a.is(Layout::Entries) || b.is(Layout::Entries)) {
-    const auto shape = unify_entries(builder, a, b);
-    if (!shape) return select_boxed(builder, condition, a, b, side);
-    std::vector<Register> first, second;
-    conform(builder, a, *shape, first);
-    conform(builder, b, *shape, second);
-    const auto chosen = [&](Form array, std::size_t i) {
-      array.column = builder.map(Operation::Select, Lane::I64, Lane::I64,
-                                 {column_of(builder, condition, Lane::I8), first[i], second[i]});
-      return array;
-    };
-    return entries(shape->kind, chosen(shape->members->front().item, 0),
-                   chosen(shape->members->front().mapped, 1));
-  }
+  const auto select_parts = [&](const Form& p, const Form& q) {
+    return select(builder, condition, p, q, side);
+  };
+  if (meet_as_options(builder, a, b)) return zip_members(as_option(a), as_option(b), select_parts);
+  if (a.is(Layout::Parallel) || b.is(Layout::Parallel))
+    return select_parallel(builder, condition, a, b, side);
   if ((a.members || b.members) && !a.element && !b.element) {
     if (const auto bits = unify_bit_sets(a, b)) return select_bit_sets(builder, condition, a, b, *bits);
     const auto x = as_collection(a), y = x ? as_collection(b) : x;
     if (!x || !y || x->kind != y->kind) return select_boxed(builder, condition, a, b, side);
-    return zip_members(*x, *y,
-                       [&](const Form& p, const Form& q) { return select(builder, condition, p, q, side); });
+    return zip_members(*x, *y, select_parts);
   }
   Form shape = unify(builder, a, b);
   if (shape.is(Layout::Collection)) {

@@ -8,6 +8,8 @@ namespace surely::sample {
 
 /// The narrowest shape that holds both.
 Form unify(Builder& builder, const Form& a, const Form& b);
+/// The Coded shape that holds both, if their values are few.
+std::optional<Form> unify_coded(const Form& a, const Form& b);
 bool same_shape(const Form& a, const Form& b);
 /// The shape with new columns.
 Form instantiate(Builder& builder, const Form& shape);

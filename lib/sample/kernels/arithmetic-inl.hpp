@@ -51,7 +51,8 @@ void define_numbers(Kernels& kernels, Lane lane) {
 template <class T>
 void shift_right(void* out, std::span<const Input> in, std::size_t lanes) {
   const hn::ScalableTag<T> tag;
-  const int shift = static_cast<int>(*in[1].from<T>(0));
+  // Highway leaves a shift by the whole width undefined.
+  const int shift = static_cast<int>(std::min<T>(*in[1].from<T>(0), 8 * sizeof(T) - 1));
   const T* x = in[0].from<T>(0);
   for (std::size_t i = 0; i < padded(lanes); i += hn::Lanes(tag)) {
     hn::Store(hn::ShiftRightSame(hn::Load(tag, x + i), shift), tag, static_cast<T*>(out) + i);

@@ -80,10 +80,13 @@ std::vector<const Kernels*> find_supported() {
   std::vector<const Kernels*> found;
 #if SURELY_DISPATCH
   const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
-                        __builtin_cpu_supports("fma") && __builtin_cpu_supports("aes");
+                        __builtin_cpu_supports("fma") && __builtin_cpu_supports("aes") &&
+                        __builtin_cpu_supports("bmi") && __builtin_cpu_supports("pclmul");
   // Ice Lake, Zen 4 and later. They can compress bytes, and do not slow their clocks for wide vectors.
   if (has_avx2 && __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vpopcntdq") &&
-      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("gfni")) {
+      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("gfni") &&
+      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
+      __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512bitalg")) {
     static const Kernels avx512 = N_AVX3_DL::make_kernels("avx512");
     found.push_back(&avx512);
   }

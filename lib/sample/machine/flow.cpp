@@ -14,7 +14,9 @@ namespace {
 constexpr std::size_t hopeful_depth = 1000;
 
 std::size_t move_index(Lane lane) { return std::min<std::size_t>(static_cast<std::size_t>(lane), 3); }
-double move_cost(Lane lane) { return lane == Lane::Boxed ? 2 : 0.02 * static_cast<double>(width(lane)); }
+double move_cost(Lane lane, std::size_t lanes) {
+  return 8 + (lane == Lane::Boxed ? 2 : 0.02 * static_cast<double>(width(lane))) * static_cast<double>(lanes);
+}
 
 }  // namespace
 
@@ -38,7 +40,7 @@ void Machine::forget(Subset& subset) {
 
 Column Machine::compress(const Column& column, Subset& subset, bool may_move) {
   const Column packed = pool_.take(column.lane, subset.count);
-  work_ += move_cost(column.lane) * static_cast<double>(subset.lanes);
+  work_ += move_cost(column.lane, subset.lanes);
   if (column.lane == Lane::Boxed || kernels_.needs_positions) list(subset);
   if (column.lane != Lane::Boxed) {
     kernels_.compress[move_index(column.lane)](packed.data, column.data, subset.selection());
@@ -58,7 +60,7 @@ Column Machine::expand(const Column& column, Lane lane, Subset& subset) {
     merge(spread, column, subset);
     return spread;
   }
-  work_ += move_cost(lane) * static_cast<double>(subset.lanes);
+  work_ += move_cost(lane, subset.lanes);
   if (kernels_.needs_positions) list(subset);
   if (subset.count == 0) {
     std::memset(spread.data, 0, subset.lanes * width(lane));
@@ -69,7 +71,7 @@ Column Machine::expand(const Column& column, Lane lane, Subset& subset) {
 }
 
 void Machine::merge(const Column& column, const Column& packed, Subset& subset) {
-  work_ += move_cost(column.lane) * static_cast<double>(subset.lanes);
+  work_ += move_cost(column.lane, subset.lanes);
   if (column.lane == Lane::Boxed || kernels_.needs_positions) list(subset);
   if (column.lane != Lane::Boxed)
     return kernels_.merge[move_index(column.lane)](column.data, packed.data, subset.selection());
@@ -118,12 +120,20 @@ void Machine::run_where(const Step& step) {
   forget(subset);
 }
 
-bool Machine::is_exhausted() const { return depth_ >= limits::recursion || work_ >= limits_.batch_work; }
+bool Machine::is_exhausted() const { return work_ >= limits_.batch_work * (depth_ > 0 ? 1.5 : 1); }
+
+std::uint64_t Machine::call_limit() const {
+  if (depth_ >= limits::recursion || is_exhausted()) return 0;
+  // The few trials that have used up the work go first, so that the rest can end.
+  return work_ < limits_.batch_work ? limits_.steps : std::min<std::uint64_t>(limits_.steps, 1024);
+}
 
 void Machine::run_call(const Step& step, const Procedure& procedure) {
   poll();
   if (!procedure.may_cut_off && (depth_ >= hopeful_depth || work_ >= limits_.batch_work / 8))
     throw Surprise{Surprise::endless};
+  // The columns of a deep recursion have left the cache by the time that it returns to them.
+  work_ += depth_ > 100 ? 250 : 40;
   // The caller may be the same procedure, so the columns that it holds are put aside.
   const std::size_t frame = saved_.size(), arguments = procedure.parameters.size();
   for (std::size_t i = 0; i < arguments; ++i) saved_.push_back(copy(step.uses[i]));

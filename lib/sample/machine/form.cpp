@@ -3,7 +3,20 @@
 #include <algorithm>
 #include <bit>
 
+#include "value/builtin.hpp"
+
 namespace surely::sample {
+namespace {
+
+Value assemble_parallel(const Form& form, const std::function<Value(const Form&)>& leaf) {
+  std::vector<Value> lists;
+  for (const Member& member : *form.members) lists.push_back(leaf(member.item));
+  if (form.kind == Kind::List) return apply(Builtin::Zip, lists);
+  const auto keys = lists[0].items(), values = lists[1].items();
+  return Value::dict({keys.begin(), keys.end()}, {values.begin(), values.end()}, form.kind);
+}
+
+}  // namespace
 
 bool identical(const Form& a, const Form& b) {
   if (a.layout != b.layout || a.column != b.column || a.kind != b.kind || a.denominator != b.denominator) {
@@ -40,11 +53,7 @@ Value decode_cell(const Form& element, Cell cell) {
 Value assemble(const Form& form, const std::function<Value(const Form&)>& leaf) {
   if (form.is_constant()) return form.value;
   if (!form.members) return leaf(form);
-  if (form.is(Layout::Entries)) {
-    const Value keys = leaf(form.members->front().item), values = leaf(form.members->front().mapped);
-    return Value::dict({keys.items().begin(), keys.items().end()},
-                       {values.items().begin(), values.items().end()}, form.kind);
-  }
+  if (form.is(Layout::Parallel)) return assemble_parallel(form, leaf);
   std::vector<Value> items, mapped;
   items.reserve(form.members->size());
   if (form.is(Layout::Bits)) {
@@ -62,6 +71,7 @@ Value assemble(const Form& form, const std::function<Value(const Form&)>& leaf) 
     items.push_back(assemble(member.item, leaf));
     if (is_mapping) mapped.push_back(assemble(member.mapped, leaf));
   }
+  if (form.kind == Kind::None) return items.empty() ? Value() : items[0];
   if (is_mapping) return Value::dict(std::move(items), std::move(mapped), form.kind);
   return sequence_of(form.kind, std::move(items));
 }

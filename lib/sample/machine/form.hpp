@@ -19,9 +19,10 @@ enum class Layout : std::uint8_t {
   Real,        ///< doubles
   Coded,       ///< an integer column `i` that stands for item `i - low` of the tuple `value`
   Boxed,       ///< Values
-  Collection,  ///< a string, tuple, list, set, dict or Counter, as its `members`
+  Collection,  ///< a string, tuple, list, set, dict or Counter, as its `members`; or an option
   Array,       ///< a list, set or string, as a Slice of cells that each hold an `element`
-  Entries,     ///< a dict or Counter, as one member whose `item` and `mapped` are Arrays
+  Parallel,    ///< Arrays side by side, as its `members`: the keys and values of a dict, or the fields of a
+               ///< list of tuples
   Bits,        ///< a set of small ints: the items of its `members` are words of 64 bits, from `low` up
 };
 

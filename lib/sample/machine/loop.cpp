@@ -196,7 +196,7 @@ void Machine::run_loop(const Step& step, std::uint64_t count, bool is_bounded) {
   const std::uint64_t limit = is_bounded ? count : std::min(count, limits_.steps);
   std::uint64_t steps = 0;
   bool goes_on = lanes_ != 0;
-  for (; steps < limit && goes_on && work_ < limits_.batch_work; ++steps) {
+  for (; steps < limit && goes_on && !is_exhausted(); ++steps) {
     poll();
     goes_on = loop.iterate();
   }

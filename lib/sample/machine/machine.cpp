@@ -174,11 +174,11 @@ void Machine::settle(const Settlement& settlement) {
     for (std::size_t lane = 0; lane < lanes_; ++lane) log_weights_[lane] += more[lane];
   }
   if (!settlement.cut_off.is_constant()) {
-    const std::int8_t* is_cut = data<std::int8_t>(settlement.cut_off.column);
-    for (std::size_t lane = first_true(settlement.cut_off.column); lane < lanes_; ++lane) {
-      if (is_cut[lane] != 0)
-        unfinished_.push_back(shared_log_weight_ + (is_weighted() ? log_weights_[lane] : 0));
-    }
+    Subset cut = choose(settlement.cut_off.column, true);
+    for (const Position lane : cut.places())
+      unfinished_.push_back(shared_log_weight_ + (is_weighted() ? log_weights_[lane] : 0));
+    work_ += 4 * static_cast<double>(cut.count);
+    forget(cut);
   }
 }
 

@@ -18,7 +18,7 @@ namespace surely::sample {
 struct Limits {
   /// A trial is cut off after this many steps of one unbounded loop, or calls of one recursion.
   std::uint64_t steps = 1 << 16;
-  /// Every loop is cut off once a batch has done this much work.
+  /// Every loop is cut off once a batch has done this much work, or half as much again in a recursion.
   double batch_work = 4e9;
   /// A Forever stops after two to five times this many steps.
   std::int64_t horizon = 60;
@@ -110,8 +110,8 @@ class Machine {
   void run_loop(const Step& step, std::uint64_t count, bool is_bounded);
   void keep_only(const Step& step);
   void run_call(const Step& step, const Procedure& procedure);
-  /// Whether a call must be cut off, whatever its own trial has done.
-  bool is_exhausted() const;
+  /// A trial that has made this many calls in the current recursion is cut off.
+  std::uint64_t call_limit() const;
 
   /// What has become of each trial since the last Settlement: constants, or columns of bools and doubles.
   struct Settlement {
@@ -132,6 +132,7 @@ class Machine {
   void run(const std::vector<Step>& steps);
   void run_map(const Step& step);
   Value read_array(const Form& form, Slice slice) const;
+  bool is_exhausted() const;
   void reset();
   Subset choose(Register bools, bool wants_positions);
   void list(Subset& subset);

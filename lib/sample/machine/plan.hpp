@@ -103,8 +103,10 @@ void trace_lifetimes(Plan& plan);
 /// over: keeping the chunks that had no surprise would bias the estimate.
 struct Surprise {
   static constexpr std::uint32_t rounding = ~std::uint32_t{0}, arrays = rounding - 1, endless = rounding - 2,
-                                 sharing = rounding - 3;
-  /// The index of the variable that outgrew its columns, or one of those.
+                                 sharing = rounding - 3, none = rounding - 4;
+  /// The index of the variable that outgrew its columns, or the guess that failed: that doubles are exact
+  /// enough, that a collection fits an Array, that every trial ends, that a list is not read after a change,
+  /// or that an option is not None where it is used.
   std::uint32_t subject = rounding;
 };
 

@@ -119,6 +119,7 @@ class Resampler {
     }
     for (double& log_weight : machine_.log_weights()) log_weight += log_offset_;
     note_loss(Weights(machine_.log_weights()).effective());
+    machine_.spend(weighing_work * static_cast<double>(machine_.lanes()));
     group.tally.add(gauge, machine_);
     group.trouble += trouble_;
   }

@@ -61,7 +61,7 @@ class NormalFit {
         curvature(i, j) = curvature(j, i) = -fitted(feature++) * (i == j ? 2 : 1);
     }
     const MatrixXd identity = MatrixXd::Identity(size_, size_);
-    while (share > 1e-12 &&
+    while (share > 0 &&
            MatrixXd((0.75 - share) * identity + share * curvature).llt().info() != Eigen::Success)
       share /= 2;
     const MatrixXd covariance = MatrixXd((1 - share) * identity + share * curvature).llt().solve(identity);

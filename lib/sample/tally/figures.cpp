@@ -63,6 +63,12 @@ Figure quantile_figure(const Gauge& gauge, std::span<const KeyedSums> cells, con
                 .most = outcome_of(gauge, cells.back()).to_double()};
   const double margin = 3 * std::sqrt(gauge.level * (1 - gauge.level) / figure.effective);
   figure.standard_error = (at(gauge.level + margin) - at(gauge.level - margin)) / 6;
+  // A bin this full has a point mass in it, so the share does not rise evenly across it.
+  for (const KeyedSums& cell : gauge.binned ? cells : cells.first(0)) {
+    const Mass& mass = cell.masses[0];
+    if (mass.weight > 0.001 * whole.weight && mass.least <= figure.value && figure.value <= mass.most)
+      figure.standard_error = std::max(figure.standard_error, mass.most - mass.least);
+  }
   if (gauge.binned && std::min(gauge.level, 1 - gauge.level) * figure.effective < 30)
     figure.doubt = "too few trials lie beyond this quantile";
   return figure;

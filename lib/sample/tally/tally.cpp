@@ -10,8 +10,9 @@ namespace surely::sample {
 namespace {
 
 constexpr std::uint32_t no_row = ~std::uint32_t{0};
-/// Integer keys within a window of this size find their rows without hashing.
-constexpr std::int64_t window = 1 << 16;
+/// Integer keys within a window of this size find their rows without hashing, or within a
+/// wider one if that holds them all.
+constexpr std::int64_t window = 1 << 16, widest_window = 1 << 19;
 constexpr std::size_t most_key_bytes = std::size_t{256} << 20;
 
 std::size_t bytes_in(const Value& value) {
@@ -100,9 +101,9 @@ class Tally::Batch {
     Totals& totals = tally_.totals;
     totals.is_weighted = totals.is_weighted || least != most;
     tally_.raise_scale(most);
-    for (const double log_weight : machine_.unfinished())
-      totals.unfinished.merge(plain_mass(1, std::exp(log_weight - totals.log_scale)));
     shared_weight_ = std::exp(most - totals.log_scale);
+    for (const double log_weight : machine_.unfinished())
+      totals.unfinished.add(1, log_weight == most ? shared_weight_ : std::exp(log_weight - totals.log_scale));
     if (least == most || lanes_ == 0) return;
     weights_.resize(padded(lanes_));
     for (std::size_t lane = 0; lane < lanes_; ++lane)
@@ -182,7 +183,10 @@ class Tally::Batch {
   template <class KeyOf>
   std::uint32_t coded_row(std::int64_t code, std::int64_t first, const KeyOf& key_of) {
     const auto place = static_cast<std::uint64_t>(code) - static_cast<std::uint64_t>(first);
-    if (place >= tally_.coded_rows_.size()) return tally_.row_of(gauge_, key_of(code));
+    if (place >= tally_.coded_rows_.size()) {
+      machine_.spend(20);
+      return tally_.row_of(gauge_, key_of(code));
+    }
     std::uint32_t& row = tally_.coded_rows_[place];
     if (row == 0) row = tally_.row_of(gauge_, key_of(code)) + 1;
     return row - 1;
@@ -197,8 +201,9 @@ class Tally::Batch {
       for (std::size_t lane = 0; lane < lanes_; ++lane)
         rows[lane] = coded_row(bin_of(gauge_, numbers_[0][lane]), -window / 8, Value::integer);
     } else if (!is_pair && (key.is(Layout::Exact) || key.is(Layout::Coded))) {
-      const std::int64_t first = key.high - window < key.low ? key.low : std::max(key.low, -window / 8);
-      tally_.coded_rows_.resize(key.high - window < first ? key.high - first + 1 : window / 2);
+      const std::int64_t first =
+          key.high - widest_window < key.low ? key.low : std::max(key.low, -window / 8);
+      tally_.coded_rows_.resize(key.high - widest_window < first ? key.high - first + 1 : window / 2);
       with_lane_type(key.lane, [&]<class T>(T*) {
         if constexpr (std::is_integral_v<T>) {
           const T* codes = machine_.data<T>(key.column);

@@ -26,6 +26,8 @@ struct Gauge {
 struct Tally {
   /// Keys that come after this many are counted in the totals only.
   static constexpr std::size_t most_rows = 200'000;
+  /// Counted nanoseconds to make a row, and to merge it.
+  static constexpr double row_work = 150;
 
   struct Totals {
     std::uint64_t trials = 0;

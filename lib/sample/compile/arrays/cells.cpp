@@ -166,7 +166,8 @@ std::optional<Form> unify_arrays(Builder& builder, const Form& a, const Form& b)
     kinds.push_back(listed->kind);
     for (const Member& member : *listed->members) items.push_back(member.item);
   }
-  if (kinds[0] != kinds[1] || kinds[0] == Kind::Tuple || kinds[0] > Kind::Set || items.empty())
+  if (kinds[0] != kinds[1] || kinds[0] == Kind::None || kinds[0] == Kind::Tuple || kinds[0] > Kind::Set ||
+      items.empty())
     return std::nullopt;
   const auto element = element_shape(builder, items);
   for (const Form* form : {&a, &b}) {

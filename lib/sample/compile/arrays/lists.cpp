@@ -104,6 +104,15 @@ class ArrayCall {
       case Builtin::Mean:
         require_some();
         return apply(Builtin::Divide, sum(), narrowed(length(), 1, largest_exact));
+      case Builtin::Variance: {
+        if (!array_.element->is(Layout::Real) || array_.element->rounding != Rounding::Continuous)
+          return std::nullopt;
+        require(test(Builtin::Less, whole(1), length()));
+        const Form size = narrowed(length(), 2, largest_exact);
+        return apply(Builtin::Divide,
+                     Scanner<double>(builder_, array_).sum_of_squares(apply(Builtin::Divide, sum(), size)),
+                     apply(Builtin::Subtract, size, whole(1)));
+      }
       case Builtin::Median:
         if (array_.element->kind == Kind::Bool) return std::nullopt;
         require_some();

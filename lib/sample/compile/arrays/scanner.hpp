@@ -209,6 +209,16 @@ class Scanner {
     });
   }
 
+  /// Of the distances from a centre. Only for doubles.
+  Form sum_of_squares(const Form& centre) const {
+    const auto visit = [](Arena<T>& arena, Slice slice, T mean, Cell) {
+      double sum = 0;
+      for (const T cell : arena.view(slice)) sum += (cell - mean) * (cell - mean);
+      return sum;
+    };
+    return scan(real_shape(Rounding::Continuous), 0.6, visit, real_column(builder_, centre));
+  }
+
   /// It is 0 for an empty array.
   Form extreme(bool is_least) const {
     return as_element(

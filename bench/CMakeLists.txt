@@ -3,7 +3,7 @@ add_executable(random_stream EXCLUDE_FROM_ALL sampler/random_stream.cpp)
 target_link_libraries(random_stream PRIVATE surely_sample)
 surely_compile_options(random_stream)
 
-add_executable(scalar_peers EXCLUDE_FROM_ALL sampler/scalar.cpp sampler/students.cpp)
+add_executable(scalar_peers EXCLUDE_FROM_ALL sampler/scalar.cpp sampler/students.cpp sampler/untuned.cpp)
 set_target_properties(scalar_peers PROPERTIES UNITY_BUILD OFF)
 surely_compile_options(scalar_peers)
 

@@ -2,6 +2,8 @@
 
 Times on one thread are processor time; those of surely and of the C++ programs are of the whole process.
 Each is the best of a few runs. Names of models, as arguments, choose the rows.
+
+The models of untuned/ show what a new model can expect, so no change to the sampler is made for their sake.
 """
 
 import json
@@ -79,7 +81,7 @@ def scalar(name: str, trials: int) -> float:
 
 
 def build_scalar() -> None:
-    sources = [HERE / "scalar.cpp", HERE / "students.cpp"]
+    sources = [HERE / "scalar.cpp", HERE / "students.cpp", HERE / "untuned.cpp"]
     program = BUILD / "scalar"
     if not program.exists() or any(
         path.stat().st_mtime > program.stat().st_mtime for path in HERE.glob("*pp")
@@ -149,6 +151,7 @@ def main() -> None:
         targets,
     )
     print_table("students", {"C++": scalar}, targets)
+    print_table("untuned", {"C++": scalar}, targets)
 
 
 if __name__ == "__main__":

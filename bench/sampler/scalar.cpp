@@ -6,7 +6,6 @@
 #include <array>
 #include <bitset>
 #include <cstdio>
-#include <numeric>
 
 namespace baseline {
 namespace {
@@ -27,12 +26,6 @@ double max_of_rolls(std::int64_t trials) {
   return static_cast<double>(sum) / 50 / static_cast<double>(kept);
 }
 
-std::array<int, 52> new_deck() {
-  std::array<int, 52> deck{};
-  std::iota(deck.begin(), deck.end(), 0);
-  return deck;
-}
-
 }  // namespace
 
 Simulations workloads() {
@@ -42,7 +35,7 @@ Simulations workloads() {
     const double x = dice.uniform(), y = dice.uniform();
     return x * x + y * y <= 1;
   });
-  all["card-run"] = average([deck = new_deck()](Dice& dice) mutable {
+  all["card-run"] = average([deck = new_deck<52>()](Dice& dice) mutable {
     int total = 0;
     for (int dealt = 0, last = 0; dealt < 52; ++dealt) {
       const int card = dice.deal(deck, dealt) + 1;
@@ -74,7 +67,7 @@ Simulations workloads() {
     }
     return false;
   });
-  all["full-house"] = average([deck = new_deck()](Dice& dice) mutable {
+  all["full-house"] = average([deck = new_deck<52>()](Dice& dice) mutable {
     std::array<std::uint8_t, 13> counts{};
     int pairs = 0;
     for (int dealt = 0; dealt < 5; ++dealt) pairs += counts[dice.deal(deck, dealt) / 4]++;
@@ -98,6 +91,7 @@ Simulations workloads() {
 int main(int argc, char** argv) {
   baseline::Simulations all = baseline::workloads();
   all.merge(baseline::students());
+  all.merge(baseline::untuned());
   if (argc != 3 || !all.contains(argv[1])) return std::fputs("usage: scalar NAME TRIALS\n", stderr), 2;
   std::printf("%.12g\n", all[argv[1]](std::stoll(argv[2])));
 }

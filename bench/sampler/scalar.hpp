@@ -1,12 +1,14 @@
 #pragma once
 /// What the hand-written baselines share: pcg32 with Lemire's bounded draw, and a loop that averages trials.
 
+#include <array>
 #include <boost/random/exponential_distribution.hpp>
 #include <boost/random/normal_distribution.hpp>
 #include <cmath>
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <numeric>
 #include <pcg_random.hpp>
 #include <string>
 
@@ -27,6 +29,15 @@ struct Dice {
   /// Boost's are ziggurats.
   double normal() { return boost::random::normal_distribution<>()(bits); }
   double exponential() { return boost::random::exponential_distribution<>()(bits); }
+  /// Marsaglia and Tsang's method, which is quicker than Boost's.
+  double gamma(double shape) {
+    const double d = shape - 1.0 / 3, c = 1 / std::sqrt(9 * d);
+    while (true) {
+      const double z = normal(), root = 1 + c * z, v = root * root * root, u = uniform();
+      if (v > 0 && (u < 1 - 0.0331 * z * z * z * z || std::log(u) < z * z / 2 + d * (1 - v + std::log(v))))
+        return d * v;
+    }
+  }
 
   /// One step of a lazy shuffle. The deck need not be put back in order between trials.
   template <class Deck>
@@ -35,6 +46,13 @@ struct Dice {
     return deck[dealt];
   }
 };
+
+template <std::size_t size>
+std::array<int, size> new_deck() {
+  std::array<int, size> deck{};
+  std::iota(deck.begin(), deck.end(), 0);
+  return deck;
+}
 
 /// Gives the mean of so many trials.
 using Simulation = std::function<double(std::int64_t)>;
@@ -52,5 +70,6 @@ Simulation average(Trial trial) {
 
 Simulations workloads();
 Simulations students();
+Simulations untuned();
 
 }  // namespace baseline

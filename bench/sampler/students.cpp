@@ -33,16 +33,6 @@ int comparisons(Dice& dice, int n) {
   return n - 1 + comparisons(dice, pivot) + comparisons(dice, n - 1 - pivot);
 }
 
-/// Marsaglia and Tsang's method, which is quicker than Boost's.
-double gamma_variate(Dice& dice, double shape) {
-  const double d = shape - 1.0 / 3, c = 1 / std::sqrt(9 * d);
-  while (true) {
-    const double z = dice.normal(), root = 1 + c * z, v = root * root * root, u = dice.uniform();
-    if (v > 0 && (u < 1 - 0.0331 * z * z * z * z || std::log(u) < z * z / 2 + d * (1 - v + std::log(v))))
-      return d * v;
-  }
-}
-
 template <class Item>
 int add_if_new(std::vector<Item>& items, Item item) {
   if (std::find(items.begin(), items.end(), item) == items.end()) items.push_back(item);
@@ -148,13 +138,13 @@ void add_recursion_and_tables(Simulations& all) {
 void add_distributions(Simulations& all) {
   all["insurance"] = average([claims = boost::random::poisson_distribution<>(3)](Dice& dice) {
     double total = 0;
-    for (int left = claims(dice.bits); left > 0; --left) total += 500 * gamma_variate(dice, 2);
+    for (int left = claims(dice.bits); left > 0; --left) total += 500 * dice.gamma(2);
     return total > 6000;
   });
   all["ab-test"] = average([](Dice& dice) {
     const auto successes = [&](double a, double b) {
-      const double first = gamma_variate(dice, a);
-      return boost::random::binomial_distribution<>(50, first / (first + gamma_variate(dice, b)))(dice.bits);
+      const double first = dice.gamma(a);
+      return boost::random::binomial_distribution<>(50, first / (first + dice.gamma(b)))(dice.bits);
     };
     return successes(15, 28) > successes(12, 30);
   });

@@ -41,7 +41,8 @@ if(TARGET surely_mpi)
 endif()
 add_test(NAME threads COMMAND surely_app check --threads 4 --samples 200000 monty-hall craps birthday boy-or-girl)
 add_test(NAME threads_in_one_run COMMAND surely_app run max-of-rolls --threads 4 --samples 500000)
-set_tests_properties(threads threads_in_one_run PROPERTIES LABELS threads)
+add_test(NAME threads_in_a_sweep COMMAND surely_app sweep birthday n=2..9 --threads 4 --samples 20000)
+set_tests_properties(threads threads_in_one_run threads_in_a_sweep PROPERTIES LABELS threads)
 
 # Built only by ./dev fuzz, with Clang.
 add_executable(fuzz_lowering EXCLUDE_FROM_ALL fuzz/lowering.cpp)

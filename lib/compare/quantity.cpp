@@ -5,13 +5,12 @@
 
 #include "compare/study.hpp"
 #include "number/decimal.hpp"
+#include "value/kinds.hpp"
 
 namespace surely::compare {
 namespace {
 
 using AnswerKind = exact::Answer::Kind;
-
-bool is_tuple_or_list(const Value& value) { return value.is(Kind::Tuple) || value.is(Kind::List); }
 
 /// The doubles on either side of a number, or the one that it is.
 ir::Interval enclose(const Value& number) {
@@ -57,7 +56,7 @@ Cell constant_cell(const Value& value) {
 
 Quantity as_table(const Quantity& quantity) {
   const Value& value = quantity.cell.exact.value;
-  if (quantity.is_table || !(value.is(Kind::Dict) || value.is(Kind::Counter))) return quantity;
+  if (quantity.is_table || !is_mapping(value)) return quantity;
   Quantity table{.is_table = true, .is_complete = true, .queries = quantity.queries};
   for (std::size_t i = 0; i < value.items().size(); ++i) {
     table.rows.push_back({value.items()[i], constant_cell(value.values()[i])});
@@ -82,8 +81,8 @@ bool has_symbols(const Value& value) {
   const auto any = [](std::span<const Value> items) {
     return std::any_of(items.begin(), items.end(), [](const Value& item) { return has_symbols(item); });
   };
-  if (value.is(Kind::Dict) || value.is(Kind::Counter)) return any(value.items()) || any(value.values());
-  return (is_tuple_or_list(value) || value.is(Kind::Set)) && any(value.items());
+  if (is_mapping(value)) return any(value.items()) || any(value.values());
+  return (is_array(value) || value.is(Kind::Set)) && any(value.items());
 }
 
 Value at_check_values(const Value& value) {

@@ -338,6 +338,16 @@ TEST_CASE("Endless loops and counts are cut short, with bounds") {
       });
 }
 
+TEST_CASE("A rounding that is only compared needs only a few of its values") {
+  check_exact({
+      {"P(floor(uniform() / uniform()) == 1)", "1/4"},
+      {"P(uniform() // uniform() >= 3)", "1/6"},
+      {"P(2 < ceil(1 / uniform()) <= 5)", "3/10"},
+      {"P(int(1 / uniform(-1, 1)) != -2)", "11/12"},
+      {"P(round(exponential(rate=1)) < 2.5)", "1 - exp(-5/2)"},
+  });
+}
+
 TEST_CASE("Quantiles of continuous values are bracketed") {
   check_digits(1e-13, {
                           {"x = -log(1 - uniform()) / 2\nquantile(x, 0.5)", "log(2)/2"},

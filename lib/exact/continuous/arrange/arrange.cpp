@@ -53,6 +53,7 @@ void fuse_uniform_sums(ir::Program& program) {
 }
 
 void arrange(ir::Program& program) {
+  clamp_roundings(program);
   share_sorts(program);
   distribute_thresholds(program);
   ir::remove_dead_code(program);

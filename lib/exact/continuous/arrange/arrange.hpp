@@ -11,6 +11,8 @@ void arrange(ir::Program& program);
 /// Reads the least, greatest and median of a list from the sorted list, if there is one, so that one sort of
 /// exchangeable draws serves them all.
 void share_sorts(ir::Program& program);
+/// Before a rounding that is only compared with constants, brings the value into their range.
+void clamp_roundings(ir::Program& program);
 /// Turns `max(a, b) < c` into `a < c and b < c`, where a maximum or minimum is only compared with constants.
 void distribute_thresholds(ir::Program& program);
 /// Makes `a and b` and `a or b` branches, so that rows which `a` has decided are not split by `b`.

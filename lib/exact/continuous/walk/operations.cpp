@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include "exact/continuous/algebra/functions.hpp"
+#include "value/kinds.hpp"
 #include "value/operand_use.hpp"
 
 namespace surely::exact::continuous {
 namespace {
-
-bool is_sequence(const Value& value) { return value.is(Kind::List) || value.is(Kind::Tuple); }
 
 /// Splits the row where a factor of the divisor changes sign, so that no pole lies inside a domain.
 Expression reciprocal(Case& now, const Expression& divisor) {
@@ -128,7 +127,7 @@ bool are_equal(Case& now, const Value& a, const Value& b) {
     if (one->is(Kind::Handle)) now.settle_counts(*one);
   }
   if (a.is(Kind::Handle) || b.is(Kind::Handle)) return false;
-  if (!is_sequence(a) || !is_sequence(b)) refuse_operands(now, Builtin::Equal, std::vector{a, b});
+  if (!is_array(a) || !is_array(b)) refuse_operands(now, Builtin::Equal, std::vector{a, b});
   const auto same = [&](const Value& x, const Value& y) { return are_equal(now, x, y); };
   return a.kind() == b.kind() &&
          std::equal(a.items().begin(), a.items().end(), b.items().begin(), b.items().end(), same);
@@ -143,7 +142,7 @@ int compare(Case& now, const Value& a, const Value& b) {
     now.settle_counts(a);
     return b.to_double() > 0 ? -1 : 1;
   }
-  if (!is_sequence(a) || a.kind() != b.kind()) refuse_operands(now, Builtin::Less, std::vector{a, b});
+  if (!is_array(a) || a.kind() != b.kind()) refuse_operands(now, Builtin::Less, std::vector{a, b});
   for (std::size_t i = 0; i < std::min(a.items().size(), b.items().size()); ++i) {
     if (!are_equal(now, a.items()[i], b.items()[i])) return compare(now, a.items()[i], b.items()[i]);
   }

@@ -1,6 +1,7 @@
 #include "exact/continuous/walk/row.hpp"
 
 #include "exact/continuous/algebra/constant.hpp"
+#include "value/kinds.hpp"
 
 namespace surely::exact::continuous {
 
@@ -47,11 +48,10 @@ Expression to_expression(const Value& value) {
 Value map_handles(const Value& value, const std::function<Value(const Expression&)>& image) {
   if (!value.has_handles()) return value;
   if (value.is(Kind::Handle)) return image(to_expression(value));
-  const bool is_mapping = value.is(Kind::Dict) || value.is(Kind::Counter);
   std::vector<Value> images;
-  for (const Value& item : is_mapping ? value.values() : value.items())
+  for (const Value& item : is_mapping(value) ? value.values() : value.items())
     images.push_back(map_handles(item, image));
-  if (is_mapping)
+  if (is_mapping(value))
     return Value::dict({value.items().begin(), value.items().end()}, std::move(images), value.kind());
   return value.is(Kind::Tuple) ? Value::tuple(std::move(images)) : Value::list(std::move(images));
 }
@@ -59,8 +59,7 @@ Value map_handles(const Value& value, const std::function<Value(const Expression
 void for_each_handle(const Value& value, const std::function<void(const Expression&)>& visit) {
   if (!value.has_handles()) return;
   if (value.is(Kind::Handle)) return visit(to_expression(value));
-  const bool is_mapping = value.is(Kind::Dict) || value.is(Kind::Counter);
-  for (const Value& item : is_mapping ? value.values() : value.items()) for_each_handle(item, visit);
+  for (const Value& item : is_mapping(value) ? value.values() : value.items()) for_each_handle(item, visit);
 }
 
 Variables variables_of(const Value& value) {

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "number/denominator.hpp"
+
 namespace surely::exact::general {
 namespace {
 
@@ -271,8 +273,13 @@ class Summariser {
       summary_.solution.rest =
           ending_.may_hide_endless_runs ? between(Weight(), rest / total) : share(rest, total);
     }
+    std::optional<Denominator> shared;
+    if (lost_.is_zero() && total.whole() != nullptr && total.length() > 1) shared.emplace(*total.whole());
     for (const Group& group : listed) {
-      Answer answer = query_.grouped ? statistic_of(group.rows) : share(group.weight, total);
+      Answer answer = query_.grouped ? statistic_of(group.rows)
+                      : shared && group.weight.whole() != nullptr
+                          ? Answer::exact(Value::number(shared->under(*group.weight.whole())))
+                          : share(group.weight, total);
       summary_.solution.rows.push_back({group.outcome(), std::move(answer)});
     }
   }

@@ -20,6 +20,24 @@ Answer widened(const Answer& answer, const Rational& neglected) {
   return Answer::between(low, high, answer.proven);
 }
 
+/// In a table, the rows that are left with few digits join the rest.
+void widen(Solution& solution, const Rational& neglected) {
+  if (solution.rows.empty()) {
+    solution.answer = widened(solution.answer, neglected);
+    return;
+  }
+  Answer rest = widened(solution.rest.value_or(Answer::exact(Value::integer(0))), neglected);
+  std::erase_if(solution.rows, [&](Solution::Row& row) {
+    row.answer = widened(row.answer, neglected);
+    const bool is_vague = row.answer.kind == Answer::Kind::Bounds && rest.high;
+    if (is_vague)
+      rest = Answer::between(*rest.low + *row.answer.low, *rest.high + *row.answer.high,
+                             rest.proven && row.answer.proven);
+    return is_vague;
+  });
+  solution.rest = rest;
+}
+
 Solution solve_whole(const ir::Query& query, const Options& options, Budget& budget) {
   Rewriting rewriting{query, options, budget};
   try {
@@ -38,7 +56,7 @@ Solution solve_whole(const ir::Query& query, const Options& options, Budget& bud
     return {.answer = Answer::none(failure.reason)};
   }
   Solution solution = solve_general(rewriting.query, options, budget);
-  if (!rewriting.neglected.is_zero()) solution.answer = widened(solution.answer, rewriting.neglected);
+  if (!rewriting.neglected.is_zero()) widen(solution, rewriting.neglected);
   solution.plan.insert(solution.plan.begin(), rewriting.plan.begin(), rewriting.plan.end());
   return solution;
 }

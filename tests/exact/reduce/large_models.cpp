@@ -1,5 +1,8 @@
 /// Models far too large for the general method, against formulas from mathematics.
 
+#include <algorithm>
+#include <cmath>
+
 #include "exact/reduce/solve.hpp"
 #include "support/catch.hpp"
 #include "support/models.hpp"
@@ -63,6 +66,9 @@ TEST_CASE("large models have their known answers", "[reduce]") {
       {pairs + "ask P(all(d[i] != d[i + 1] for i in range(39)))",
        "sum((-2)^k * comb(20, k) / perm(40, k) for k in range(21))"},
       {pairs + "ask P(all(d[i] != i % 20 for i in range(40)))",
+       "sum(comb(20, a) * comb(20 - a, b) * (-4)^a * 2^b / perm(40, a + 2*b) for a in range(21) for b in "
+       "range(21 - a))"},
+      {pairs + "ask P(all(x != y for x, y in zip(d, shuffled([i // 2 for i in range(40)]))))",
        "sum(comb(20, a) * comb(20 - a, b) * (-4)^a * 2^b / perm(40, a + 2*b) for a in range(21) for b in "
        "range(21 - a))"},
       {pairs + "held, total = set(), 0\nfor s in d:\n  if s in held: held.remove(s)\n  else: held.add(s)\n"
@@ -152,6 +158,25 @@ TEST_CASE("a sum too long for fractions is enclosed", "[reduce]") {
   REQUIRE(answer.kind == Answer::Kind::Digits);
   CHECK(*answer.low <= Rational(1, 2));
   CHECK(*answer.high >= Rational(1, 2));
+}
+
+TEST_CASE("a table too long for fractions has digits, and the rest is bounded", "[reduce]") {
+  const Solution solution = solve_text("ask dist(sum(flip() for _ in range(30000)))");
+  const auto is_middle = [](const Solution::Row& row) { return row.outcome == Value::integer(15000); };
+  const auto middle = std::find_if(solution.rows.begin(), solution.rows.end(), is_middle);
+  REQUIRE(middle != solution.rows.end());
+  const Rational truth = formula_value("comb(30000, 15000) / 2^30000");
+  CHECK(middle->answer.kind == Answer::Kind::Digits);
+  CHECK((*middle->answer.low <= truth && truth <= *middle->answer.high));
+  CHECK(solution.rest->high->to_double() < 1e-30);
+}
+
+TEST_CASE("a sum of Poisson counts is one", "[reduce]") {
+  for (const std::string count : {"20", "2000"}) {
+    const Answer answer =
+        solve_text("ask P(sum(poisson(2 / " + count + ") for _ in range(" + count + ")) <= 1)").answer;
+    CHECK(answer.value.to_double() == Approx(3 * std::exp(-2)));
+  }
 }
 
 TEST_CASE("a mistake in one deal of many is found, and placed", "[reduce]") {

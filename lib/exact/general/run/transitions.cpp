@@ -139,10 +139,15 @@ class Pusher {
     if (found_.columns.size() != step_.outputs.size()) found_ = Table(step_.outputs);
     found_.clear();
     Transitions::Entry entry;
-    expand(key_.data(), found_, entry.leaks);
+    Leaks leaks;
+    expand(key_.data(), found_, leaks);
+    if (leaks.any()) entry.leaks = std::make_shared<const Leaks>(std::move(leaks));
     entry.count = found_.size();
     entry.denominator = found_.denominator;
-    for (const Weight& weight : found_.weights) entry.length = std::max(entry.length, weight.length());
+    for (const Weight& weight : found_.weights) {
+      entry.length = std::max(entry.length, weight.length());
+      if (weight.is_formula() && !entry.rounded) entry.rounded = std::make_shared<std::vector<Weight>>();
+    }
     return entry;
   }
 
@@ -151,7 +156,7 @@ class Pusher {
   }
 
   void remember(Transitions::Entry entry, Transitions& known) const {
-    if (entry.leaks.is_provisional || is_full(known)) return;
+    if ((entry.leaks && entry.leaks->is_provisional) || is_full(known)) return;
     if (known.inputs.add(key_.data()) < known.entries.size()) return;
     entry.first = known.weights.size();
     known.words.insert(known.words.end(), found_.keys[0], found_.keys[found_.size()]);
@@ -161,12 +166,13 @@ class Pusher {
 
   void spread(std::size_t row, const Transitions::Entry& entry, const Word* words, const Weight* weights) {
     const Word* const source = table_.keys[row];
-    if (entry.leaks.any()) note_leaks(row, entry.leaks);
+    if (entry.leaks) note_leaks(row, *entry.leaks);
     const std::uint64_t work = 20 + entry.count * merge_work();
     merging_ += work;
     context_.budget.spend(work);
     if (entry.count == 0) return;
     if (context_.rounds() || weights[0].is_rounded()) result_.round();
+    if (result_.is_rounded && entry.rounded) weights = rounded(entry, weights);
     const Weight* weight = &table_.weights[row];
     if (entry.denominator != result_.denominator || (result_.is_rounded && !weight->is_rounded())) {
       scaled_ = rescaled(*weight, entry.denominator);
@@ -190,6 +196,15 @@ class Pusher {
         result_[key_.data()].add_product(*weight, weights[i]);
       }
     }
+  }
+
+  const Weight* rounded(const Transitions::Entry& entry, const Weight* weights) {
+    constexpr std::uint64_t evaluation_work = 4000;
+    for (std::size_t i = entry.rounded->size(); i < entry.count; ++i) {
+      context_.budget.spend(evaluation_work + weights[i].length());
+      entry.rounded->emplace_back(weights[i].rounded());
+    }
+    return entry.rounded->data();
   }
 
   Weight rescaled(const Weight& weight, const Integer& divisor) {

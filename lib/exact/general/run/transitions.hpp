@@ -19,7 +19,10 @@ struct Transitions {
     Integer denominator;
     /// The greatest length of its weights.
     std::size_t length = 0;
-    Leaks leaks;
+    /// Null if there are none, as is usual.
+    std::shared_ptr<const Leaks> leaks;
+    /// If some weights are formulas, which no threads share: all of them as enclosures, once that is needed.
+    std::shared_ptr<std::vector<Weight>> rounded;
   };
 
   Keys inputs;

@@ -15,6 +15,7 @@
 #include <numeric>
 
 #include "exact/reduce/count/partitions.hpp"
+#include "exact/reduce/count/rows.hpp"
 #include "exact/reduce/graph/automaton.hpp"
 
 namespace surely::exact::reduce {
@@ -52,7 +53,7 @@ class Dealer {
 
  private:
   /// Pairs of a kind and how many of its cards are gone, in order of kind.
-  using Dealt = std::u16string;
+  using Dealt = Rows::Key;
 
   struct Vertex {
     bool is_reached = false;
@@ -62,7 +63,7 @@ class Dealer {
     /// For each face, its place in `exits`, or no_label if it cannot come up.
     Labels exit_of;
     std::uint32_t partition = 0;
-    std::unordered_map<Dealt, Mass> rows;
+    Rows rows;
   };
 
   /// Dealing any card of the kinds `from` takes `step`, where it is of the kind `to`.
@@ -104,19 +105,21 @@ class Dealer {
     Vertex& vertex = vertices_[state];
     Labels exit_of_alike(source.faces, no_label);
     vertex.exit_of = exit_of_alike;
-    Numbering exits;
+    exits_.clear();
+    numbers_.clear();
     for (std::uint32_t face = 0; face < source.faces; ++face) {
       const bool is_gone = source.is_card && (vertex.gone[face / 64] >> face % 64 & 1) != 0;
       if (is_gone || (!source.weights.empty() && source.weights[face].is_zero())) continue;
       char16_t& exit = exit_of_alike[alike[face]];
       if (exit == no_label) {
         const Step step = automaton_.step(state, face);
-        exit = exits.find_or_add(mix(step.state, step.gain),
-                                 [&](std::uint32_t other) { return vertex.exits[other] == step; });
-        if (exit == vertex.exits.size()) vertex.exits.push_back(step);
+        exit = numbers_.find_or_add(mix(step.state, step.gain),
+                                    [&](std::uint32_t other) { return exits_[other] == step; });
+        if (exit == exits_.size()) exits_.push_back(step);
       }
       vertex.exit_of[face] = exit;
     }
+    vertex.exits = exits_;
     budget_.spend(10 * source.faces);
     hold(2 * source.faces + 32 * vertex.exits.size() + sizeof(Vertex));
     vertices_.resize(automaton_.size());
@@ -159,18 +162,17 @@ class Dealer {
 
   /// Groups the kinds that `step_of` sends the same way, and that are alike from there on.
   template <class StepOf>
-  void add_moves(const Vertex& vertex, std::int64_t sign, const StepOf& step_of,
-                 std::vector<Move>& moves) const {
+  void add_moves(const Vertex& vertex, std::int64_t sign, const StepOf& step_of, std::vector<Move>& moves) {
     const auto& samples = partitions_[vertex.partition].samples;
     const std::size_t first = moves.size();
-    Numbering numbers;
+    numbers_.clear();
     for (std::size_t kind = 0; kind < samples.size(); ++kind) {
       const char16_t exit = vertex.exit_of[samples[kind]];
       const Step* step = exit == no_label ? nullptr : step_of(exit);
       if (step == nullptr) continue;
       const char16_t to = partitions_[vertices_[step->state].partition].kind_of[samples[kind]];
       const std::size_t place =
-          first + numbers.find_or_add(mix(mix(step->state, step->gain), to), [&](std::uint32_t other) {
+          first + numbers_.find_or_add(mix(mix(step->state, step->gain), to), [&](std::uint32_t other) {
             return moves[first + other].step == *step && moves[first + other].to == to;
           });
       if (place == moves.size()) moves.push_back({*step, to, sign});
@@ -179,8 +181,9 @@ class Dealer {
   }
 
   /// Also gives the step to take with no card dealt, if that makes for fewer moves.
-  std::vector<Move> plan_moves(const Vertex& vertex, std::optional<Step>& blind) const {
+  std::vector<Move> plan_moves(const Vertex& vertex, std::optional<Step>& blind) {
     std::vector<Move> moves;
+    moves.reserve(vertex.exits.size());
     add_moves(
         vertex, 1, [&](char16_t exit) { return &vertex.exits[exit]; }, moves);
     if (moves.size() < vertex.exits.size() + 2) return moves;
@@ -252,10 +255,11 @@ class Dealer {
       if (kind != no_label) note_gone(kind, 1);
     }
     budget_.spend(work_per_row(rows_) + 10 * dealt.size() + total_bits_ / 8);
-    const auto [row, is_new] = target.rows.try_emplace(key_);
-    rows_ += is_new ? 1 : 0;
-    if (is_new) hold(bytes_per_row());
-    row->second.add(mass, times, step.gain, detail_);
+    const std::size_t before = target.rows.size();
+    target.rows[key_].add(mass, times, step.gain, detail_);
+    if (target.rows.size() == before) return;
+    ++rows_;
+    hold(bytes_per_row());
   }
 
   void note_gone(char16_t kind, char16_t count) {
@@ -290,6 +294,9 @@ class Dealer {
   /// Each state comes after all that lead to it.
   std::vector<State> order_;
   Dealt key_;
+  /// Of the exits or the moves of the state in hand.
+  Numbering numbers_;
+  std::vector<Step> exits_;
   std::uint64_t rows_ = 0;
   std::uint64_t bytes_ = 0;
 };

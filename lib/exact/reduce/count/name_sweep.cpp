@@ -31,9 +31,9 @@ Outcomes NameSweep::run(const Gone& at_first) {
 void NameSweep::send(Step step, const Gone& gone, const Mass& mass, const Integer& times) {
   graph_.budget().spend(work_per_row(rows_) + 4 * gone.size() + total_.bits() / 8);
   Rows& rows = layers_[automaton_.sources_left(step.state)][step.state];
-  const auto [row, is_new] = automaton_.is_final(step.state) ? rows.try_emplace({}) : rows.try_emplace(gone);
-  if (is_new) graph_.hold(++rows_ * (200 + 2 * gone.size() + total_.bits() / 4));
-  row->second.add(mass, times, step.gain, detail_);
+  const std::size_t before = rows.size();
+  (automaton_.is_final(step.state) ? rows[{}] : rows[gone]).add(mass, times, step.gain, detail_);
+  if (rows.size() > before) graph_.hold(++rows_ * (200 + 2 * gone.size() + total_.bits() / 4));
 }
 
 void NameSweep::roll_die(State state, const Rows& rows) {

@@ -3,6 +3,7 @@
 /// taken in order of how many sources are left.
 
 #include "exact/reduce/count/names.hpp"
+#include "exact/reduce/count/rows.hpp"
 #include "exact/reduce/graph/automaton.hpp"
 
 namespace surely::exact::reduce {
@@ -15,13 +16,11 @@ class NameSweep {
   virtual ~NameSweep() = default;
 
   /// What is remembered of the cards that are gone.
-  using Gone = std::u16string;
+  using Gone = Rows::Key;
 
   Outcomes run(const Gone& at_first);
 
  protected:
-  using Rows = std::unordered_map<Gone, Mass>;
-
   /// Takes the rows on from a state whose source shows a name.
   virtual void draw_name(State state, const Rows& rows) = 0;
   /// Adds `times` the mass to the row that the step leads to.

@@ -39,7 +39,4 @@ struct Outcomes {
 /// it can be divided exactly among the faces of one that has not been read.
 Integer count_runs(const Graph& graph, Node root);
 
-/// The work of finding a row among so many, which grows once they no longer fit the processor's caches.
-inline std::uint64_t work_per_row(std::uint64_t rows) { return rows < 20'000 ? 120 : 400; }
-
 }  // namespace surely::exact::reduce

@@ -84,15 +84,25 @@ class NormalForms {
 
 }  // namespace
 
-bool is_exchangeable(Graph& graph, Node root, const std::vector<std::uint32_t>& sources) {
+bool reads_counter_order(const Graph& graph, Node root) {
+  const Nodes cone = graph.cone(root);
+  return std::any_of(cone.begin(), cone.end(), [&](Node node) { return graph[node].is(Builtin::ToCounter); });
+}
+
+bool is_exchangeable(Graph& graph, Node root, const std::vector<std::uint32_t>& sources,
+                     const std::vector<std::uint32_t>& partners) {
   NormalForms forms(graph, root);
-  std::vector<std::uint32_t> renamed(graph.sources().size());
-  std::iota(renamed.begin(), renamed.end(), 0);
-  const Node original = forms.number(renamed);
-  std::swap(renamed[sources[0]], renamed[sources[1]]);
-  if (forms.number(renamed) != original) return false;
-  for (std::size_t i = 0; i < sources.size(); ++i) renamed[sources[i]] = sources[(i + 1) % sources.size()];
-  return forms.number(renamed) == original;
+  const auto rotated = [&](std::size_t count) {
+    std::vector<std::uint32_t> renamed(graph.sources().size());
+    std::iota(renamed.begin(), renamed.end(), 0);
+    for (std::size_t i = 0; i < count; ++i) {
+      renamed[sources[i]] = sources[(i + 1) % count];
+      if (!partners.empty()) renamed[partners[i]] = partners[(i + 1) % count];
+    }
+    return forms.number(renamed);
+  };
+  const Node original = rotated(0);
+  return rotated(2) == original && rotated(sources.size()) == original;
 }
 
 }  // namespace surely::exact::reduce

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -23,6 +24,12 @@ class Numbering {
     Slot& slot = slots_[place_of(whole_hash, is_same)];
     if (slot.number == none) slot = {static_cast<std::uint32_t>(whole_hash), size_++};
     return slot.number;
+  }
+
+  /// Forgets them all, and keeps the room.
+  void clear() {
+    std::fill(slots_.begin(), slots_.end(), Slot());
+    size_ = 0;
   }
 
   /// The same number, if there is such a thing.

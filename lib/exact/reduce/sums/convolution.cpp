@@ -12,6 +12,7 @@
 #include "exact/reduce/sums/repeated_sum.hpp"
 #include "ir/builder.hpp"
 #include "ir/effects.hpp"
+#include "ir/uses.hpp"
 
 namespace surely::exact::reduce {
 namespace {
@@ -82,6 +83,13 @@ std::optional<Factor> as_factor(const Copies& term, const Integer& stride, Integ
   return factor;
 }
 
+/// If the instruction is a Poisson draw whose mean is a constant that it may have.
+std::optional<Rational> poisson_mean(const ir::Program& program, const ir::Instruction& draw) {
+  const Value* const mean = draw.is(Distribution::Poisson) ? program.constant(draw.operands[0]) : nullptr;
+  if (mean == nullptr || !mean->is_rational() || mean->to_rational().sign() < 0) return {};
+  return mean->to_rational();
+}
+
 class Convolver {
  public:
   Convolver(Rewriting& rewriting, ir::Block& block)
@@ -103,6 +111,8 @@ class Convolver {
     ir::Id id;
     bool is_subtracted;
   };
+  /// Terms that share nothing with any other code, and the places of their own.
+  using Apart = std::vector<std::pair<Leaf, Places>>;
 
   static bool adds(const ir::Instruction& instruction) {
     return (instruction.is(Builtin::Add) || instruction.is(Builtin::Subtract)) &&
@@ -151,7 +161,7 @@ class Convolver {
   bool replace_chain(const Outline& outline, std::uint32_t last, Places& used, ir::Builder& builder) {
     const std::vector<Leaf> leaves = find_leaves(outline, last, used);
     if (leaves.size() < fewest_terms) return false;
-    std::vector<std::pair<Leaf, Places>> apart;
+    Apart apart;
     std::vector<Leaf> others;
     for (const Leaf leaf : leaves) {
       if (auto places = outline.private_ancestors(leaf.id); places && outline.readers(leaf.id) == 1) {
@@ -161,6 +171,31 @@ class Convolver {
       }
     }
     if (apart.size() < fewest_terms || others.size() > apart.size() || !are_numbers(others)) return false;
+    std::optional<ir::Id> sum = draw_poisson_sum(outline, apart, builder);
+    if (!sum) sum = draw_terms(outline, apart, builder);
+    if (!sum) return false;
+    for (const auto& [leaf, places] : apart) used.insert(used.end(), places.begin(), places.end());
+    for (const Leaf leaf : others)
+      sum = builder.apply(leaf.is_subtracted ? Builtin::Subtract : Builtin::Add, {*sum, leaf.id});
+    return true;
+  }
+
+  std::optional<ir::Id> draw_poisson_sum(const Outline& outline, const Apart& apart, ir::Builder& builder) {
+    Rational total;
+    for (const auto& [leaf, places] : apart) {
+      const auto mean = poisson_mean(program_, outline[places.back()]);
+      if (!mean || leaf.is_subtracted) return {};
+      total += *mean;
+    }
+    return draw_poisson(total, builder);
+  }
+
+  ir::Id draw_poisson(const Rational& mean, ir::Builder& builder) {
+    rewriting_.tell("A sum of independent Poisson counts is one Poisson count.");
+    return builder.draw(Distribution::Poisson, {builder.constant(Value::number(mean))});
+  }
+
+  std::optional<ir::Id> draw_terms(const Outline& outline, const Apart& apart, ir::Builder& builder) {
     std::vector<Copies> terms;
     std::unordered_map<std::u32string, std::size_t> numbers;
     for (const auto& [leaf, places] : apart) {
@@ -170,27 +205,29 @@ class Convolver {
       if (is_new) {
         const ir::Program alone = excerpt(program_, part);
         auto outcomes = integer_outcomes(alone, whole_part(alone), rewriting_.budget);
-        if (!outcomes) return false;
+        if (!outcomes) return {};
         terms.push_back({std::move(*outcomes), 0, leaf.is_subtracted});
       }
       ++terms[found->second].count;
-      used.insert(used.end(), places.begin(), places.end());
     }
-    std::optional<ir::Id> sum = draw_sum(terms, builder);
-    if (!sum) return false;
-    for (const Leaf leaf : others)
-      sum = builder.apply(leaf.is_subtracted ? Builtin::Subtract : Builtin::Add, {*sum, leaf.id});
-
-    return true;
+    return draw_sum(terms, builder);
   }
 
   bool replace_loop(const ir::Instruction& loop, ir::Builder& builder) {
     const auto repeated = as_repeated_sum(program_, loop);
     if (!repeated || !are_numbers({{repeated->start}})) return false;
-    auto outcomes = integer_outcomes(repeated->term, whole_part(repeated->term), rewriting_.budget);
     // A total that starts as a bool stays one in a round that adds nothing.
-    if (!outcomes || facts(repeated->start).kinds.has(Kind::Bool)) return false;
-    const auto sum = draw_sum({{std::move(*outcomes), repeated->count}}, builder);
+    if (facts(repeated->start).kinds.has(Kind::Bool)) return false;
+    std::optional<ir::Id> sum;
+    const std::vector<ir::Instruction>& code = repeated->term.body.instructions;
+    if (const auto mean = code.size() == 2 ? poisson_mean(repeated->term, code[0]) : std::nullopt) {
+      const bool adds_it = code[1].is(Builtin::Add) && repeated->term.body.yields == code[1].results &&
+                           ir::place_of(code[0].results[0], code[1].operands) < 2;
+      if (adds_it) sum = draw_poisson(*mean * repeated->count, builder);
+    } else if (auto outcomes =
+                   integer_outcomes(repeated->term, whole_part(repeated->term), rewriting_.budget)) {
+      sum = draw_sum({{std::move(*outcomes), repeated->count}}, builder);
+    }
     if (sum) builder.apply(Builtin::Add, {repeated->start, *sum});
     return sum.has_value();
   }
@@ -216,7 +253,9 @@ class Convolver {
 
   /// Whether leaving out a few runs can change the answer by no more than their chance.
   bool may_round() const {
-    return &block_ == &program_.body && rewriting_.query.statistic == ir::Statistic::Probability &&
+    return &block_ == &program_.body &&
+           (rewriting_.query.statistic == ir::Statistic::Probability ||
+            rewriting_.query.statistic == ir::Statistic::Distribution) &&
            !rewriting_.query.grouped && !ir::effects_of(block_, ir::Analysis(program_)).any();
   }
 

@@ -129,12 +129,11 @@ class Splitter {
     return count_pieces() * mean / outline_.size();
   }
 
-  /// What the pieces would cost at the least, if a few of them suggest that no two are equal; else 0.
+  /// About what the pieces would cost at the least. The pairs of a covariance are mostly equal, and cost
+  /// little.
   double least_work() const {
     constexpr double work_per_instruction = 3000;
-    const std::vector<double> sizes = sample_sizes();
-    const bool differ = std::set(sizes.begin(), sizes.end()).size() == sizes.size();
-    return differ ? overlap() * outline_.size() * work_per_instruction : 0;
+    return is_mean() ? overlap() * outline_.size() * work_per_instruction : 0;
   }
 
   /// What all the pieces would cost, going by the middle one.

@@ -72,9 +72,7 @@ struct AlikeTest {
           input, input == list ? graph.apply(Builtin::MakeList, entries) : graph.unknown(analysis[input]));
     }
     const Node root = unfold(program, part, unfolding, graph).root;
-    const Nodes cone = graph.cone(root);
-    const auto keeps_order = [&](Node node) { return graph[node].is(Builtin::ToCounter); };
-    return !graph.may_be_fault(root) && std::none_of(cone.begin(), cone.end(), keeps_order) &&
+    return !graph.may_be_fault(root) && !reads_counter_order(graph, root) &&
            is_exchangeable(graph, root, keyed);
   }
 };

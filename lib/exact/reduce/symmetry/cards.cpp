@@ -1,12 +1,15 @@
 /// Symmetry, for cards that are only compared with each other. If only their order matters, the cards that
 /// are dealt may as well be the whole deck. If only sameness matters, they may be renamed so that the first
-/// of two decks is in order.
+/// of two decks is in order. So it may be if the two are only read side by side, as in a game of snap.
 
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "exact/reduce/edit.hpp"
+#include "exact/reduce/graph/dice.hpp"
+#include "exact/reduce/graph/exchangeable.hpp"
+#include "exact/reduce/graph/unfold.hpp"
 #include "exact/reduce/rewriting.hpp"
 #include "exact/reduce/symmetry/naming.hpp"
 #include "ir/prepare.hpp"
@@ -100,6 +103,39 @@ class CardFollower {
   std::map<ir::Id, Named> named_;
 };
 
+/// Whether the program treats all places in two whole decks alike, as long as they stay side by side.
+bool are_read_in_pairs(const ir::Program& program, const std::set<ir::Id>& decks, Budget& whole) {
+  constexpr std::int64_t most_cards = 500;
+  Budget budget = whole.share(0.02);
+  Graph graph(program, budget);
+  Part part{.outputs = program.body.yields};
+  Unfolding unfolding;
+  std::vector<std::vector<std::uint32_t>> sources;
+  try {
+    for (const ir::Instruction& instruction : program.body.instructions) {
+      if (instruction.op != ir::Op::Draw || !decks.contains(instruction.results[0])) {
+        if (!can_unfold(program, instruction) || holds(instruction, ir::Op::Draw)) return false;
+        part.instructions.push_back(&instruction);
+        continue;
+      }
+      const std::int64_t size = program.constant(instruction.operands[0])->small();
+      if (instruction.operands[0] != instruction.operands[1] || size < 2 || size > most_cards) return false;
+      Nodes cards(size);
+      sources.emplace_back();
+      for (Node& card : cards) {
+        card = graph.unknown(ir::integers({0, static_cast<double>(size - 1)}));
+        sources.back().push_back(graph[card].source);
+      }
+      unfolding.given.emplace_back(instruction.results[0], graph.apply(Builtin::MakeList, cards));
+    }
+    const Node root = unfold(program, part, unfolding, graph).root;
+    return !graph.may_be_fault(root) && !reads_counter_order(graph, root) &&
+           is_exchangeable(graph, root, sources[0], sources[1]);
+  } catch (const GaveUp&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 void simplify_compared_cards(Rewriting& rewriting) {
@@ -115,7 +151,9 @@ void simplify_compared_cards(Rewriting& rewriting) {
   const Value* cards = program.constant(first->operands[0]);
   const Value* dealt = program.constant(first->operands[1]);
   if (cards == nullptr || dealt == nullptr || !dealt->is_small()) return;
-  if (decks.size() > 1 && CardFollower(program, *cards, Comparison::Sameness).are_only_compared(decks)) {
+  if (decks.size() > 1 &&
+      (CardFollower(program, *cards, Comparison::Sameness).are_only_compared(decks) ||
+       (decks.size() == 2 && *cards == *dealt && are_read_in_pairs(program, decks, rewriting.budget)))) {
     become(*first, Builtin::ToList, {program.add_constant(Value::range({.size = dealt->small()}))});
     ir::optimise(program);
     rewriting.tell("The decks are only compared with each other, so I left the first in order.");

@@ -22,6 +22,8 @@ void count_sets(Rewriting& rewriting);
 /// symmetry/tallies.cpp. A draw that picks one of several equal entries of a list or dict always picks the
 /// first.
 void pick_first_of_equals(Rewriting& rewriting);
+/// symmetry/rarities.cpp. A set collects the values of each weight in their order.
+void collect_by_rarity(Rewriting& rewriting);
 /// symmetry/urns.cpp. A list whose order nothing can notice is kept sorted.
 void keep_urns_sorted(Rewriting& rewriting);
 /// shuffles.cpp. Each way to draw without replacement becomes a Permutation of just the cards that are read.

@@ -49,6 +49,7 @@ Solution solve_whole(const ir::Query& query, const Options& options, Budget& bud
     tabulate_decks_and_pools(rewriting);
     if (options.uses(Reduction::Symmetry)) {
       pick_first_of_equals(rewriting);
+      collect_by_rarity(rewriting);
       keep_urns_sorted(rewriting);
     }
     if (options.uses(Reduction::Convolution)) convolve_sums(rewriting);

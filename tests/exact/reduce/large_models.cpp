@@ -107,6 +107,9 @@ TEST_CASE("large models have their known answers", "[reduce]") {
        "(364/365)^30 / 365 + (363/365)^30 * 364/365"},
       {"ask P(max(Counter(binomial(20, 1/2) for _ in range(12)).values()) == 12)",
        "sum(comb(20, k)^12 for k in range(21)) / 2^240"},
+      {"s, k = set(), 0\nwhile len(s) < 30: s.add(choice(range(30), [1] * 5 + [4] * 25)); k += 1\nask E[k]",
+       "sum((-1)^(a + b + 1) * comb(5, a) * comb(25, b) * 105 / (a + 4*b) for a in range(6) for b in "
+       "range(26) if a + b)"},
       {tosses + "ask P('HT' not in s)", "101 / 2^100"},
       {tosses + "ask P('HH' not in s)", "sum(comb(101 - k, k) for k in range(51)) / 2^100"},
       {tosses + "ask E[s.count('HT')]", "99/4"},

@@ -2,6 +2,7 @@
 /// the order of the draws, which is the best of the written order, the order in which results need them, and
 /// a local search from there, judged by the sizes of the tables that each might make.
 
+#include <memory_resource>
 #include <numeric>
 #include <unordered_map>
 
@@ -31,19 +32,40 @@ struct BlockTraits {
   }
 };
 
+/// A list of numbers for each node, all in one array.
+class Lists {
+ public:
+  Lists() = default;
+  /// Each pair is a node and a number for its list, which keeps their order.
+  Lists(std::size_t nodes, const std::vector<std::pair<std::uint32_t, std::uint32_t>>& pairs)
+      : starts_(nodes + 2), numbers_(pairs.size()) {
+    for (const auto& [node, number] : pairs) ++starts_[node + 2];
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    for (const auto& [node, number] : pairs) numbers_[starts_[node + 1]++] = number;
+  }
+
+  std::span<const std::uint32_t> operator[](std::uint32_t node) const {
+    return {numbers_.data() + starts_[node], numbers_.data() + starts_[node + 1]};
+  }
+
+ private:
+  Order starts_, numbers_;
+};
+
 /// Which instructions of a block must come before which. Nodes past the instructions only gather edges.
 class Precedence {
  public:
   /// Unless `strict`, an observation may move above code that might fail, which then runs on fewer rows.
   Precedence(const Story& story, const ir::Block& block, bool strict) : count_(block.instructions.size()) {
     nodes_.resize(count_);
+    value_of_.reserve(count_);
     std::optional<std::uint32_t> observations, failures, hang;
     for (std::uint32_t i = 0; i < count_; ++i) {
       const ir::Instruction& instruction = block.instructions[i];
       for (const ir::Id id : story.reads(instruction)) add_read(story, i, id);
       for (const ir::Id id : instruction.results) {
         value_of_[id] = values_.size();
-        nodes_[i].writes.push_back(values_.size());
+        writings_.emplace_back(i, values_.size());
         values_.push_back({bits_of(story, id), i});
       }
       BlockTraits traits;
@@ -61,6 +83,11 @@ class Precedence {
       if (traits.hangs) hang = i;
     }
     constrains_failures = observations && failures;
+    reads_ = Lists(size(), std::exchange(readings_, {}));
+    writes_ = Lists(size(), std::exchange(writings_, {}));
+    after_ = Lists(size(), links_);
+    for (auto& [from, to] : links_) std::swap(from, to);
+    before_ = Lists(size(), std::exchange(links_, {}));
     for (const ir::Id id : block.yields) {
       if (const auto found = value_of_.find(id); found != value_of_.end()) ++values_[found->second].readers;
     }
@@ -83,7 +110,7 @@ class Precedence {
       value.readers_left = value.readers;
       if (!value.writer) change_live(value, 1);
     }
-    for (Node& node : nodes_) node.waiting = static_cast<int>(node.before.size());
+    for (std::uint32_t i = 0; i < nodes_.size(); ++i) nodes_[i].waiting = static_cast<int>(before_[i].size());
     for (std::uint32_t i = 0; i < nodes_.size(); ++i) {
       if (nodes_[i].waiting == 0 && !nodes_[i].draws) run(i);
     }
@@ -97,7 +124,7 @@ class Precedence {
   Order sinks() const {
     Order found;
     for (std::uint32_t i = 0; i < nodes_.size(); ++i) {
-      if (nodes_[i].after.empty()) found.push_back(i);
+      if (after_[i].empty()) found.push_back(i);
     }
     return found;
   }
@@ -108,9 +135,8 @@ class Precedence {
 
  private:
   struct Node {
-    Order before, after, reads, writes;
     bool draws = false;
-    /// How many of `before` have yet to run; -1 once it has run itself.
+    /// How many of those before it have yet to run; -1 once it has run itself.
     int waiting = 0;
   };
   struct Datum {
@@ -126,14 +152,12 @@ class Precedence {
     const auto [entry, is_new] = value_of_.try_emplace(id, values_.size());
     if (is_new) values_.push_back({bits_of(story, id)});
     ++values_[entry->second].readers;
-    nodes_[node].reads.push_back(entry->second);
+    readings_.emplace_back(node, entry->second);
     link(values_[entry->second].writer, node);
   }
 
   void link(std::optional<std::uint32_t> from, std::uint32_t to) {
-    if (!from) return;
-    nodes_[*from].after.push_back(to);
-    nodes_[to].before.push_back(*from);
+    if (from) links_.emplace_back(*from, to);
   }
 
   std::uint32_t gather(std::optional<std::uint32_t> earlier, std::uint32_t node) {
@@ -154,7 +178,8 @@ class Precedence {
     for (path_.assign(1, goal); !path_.empty();) {
       const Node& node = nodes_[path_.back()];
       if (node.waiting > 0) {
-        path_.insert(path_.end(), node.before.rbegin(), node.before.rend());
+        const auto before = before_[path_.back()];
+        path_.insert(path_.end(), before.rbegin(), before.rend());
         continue;
       }
       if (node.waiting == 0) run(path_.back());
@@ -170,17 +195,17 @@ class Precedence {
       Node& node = nodes_[number];
       node.waiting = -1;
       if (number < count_) schedule_.instructions.push_back(number);
-      for (const std::uint32_t value : node.writes) {
+      for (const std::uint32_t value : writes_[number]) {
         if (values_[value].readers > 0) change_live(values_[value], 1);
       }
       if (node.draws) {
         schedule_.cost += std::exp2(std::min(live_bits_, 900.0)) + std::max(0.0, live_bits_ - 900) * 0x1p900;
         schedule_.width = std::max(schedule_.width, live_);
       }
-      for (const std::uint32_t value : node.reads) {
+      for (const std::uint32_t value : reads_[number]) {
         if (--values_[value].readers_left == 0) change_live(values_[value], -1);
       }
-      for (const std::uint32_t next : node.after) {
+      for (const std::uint32_t next : after_[number]) {
         if (--nodes_[next].waiting == 0 && !nodes_[next].draws) ready_.push_back(next);
       }
     }
@@ -188,8 +213,12 @@ class Precedence {
 
   std::uint32_t count_;
   std::vector<Node> nodes_;
+  /// By node: other nodes, and values. The pairs are only for making them.
+  Lists before_, after_, reads_, writes_;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> links_, readings_, writings_;
   std::vector<Datum> values_;
-  std::unordered_map<ir::Id, std::uint32_t> value_of_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<ir::Id, std::uint32_t> value_of_{&memory_};
   Schedule schedule_;
   Order path_, ready_;
   double live_bits_ = 0;

@@ -96,11 +96,7 @@ class Convolver {
       : rewriting_(rewriting), program_(rewriting.query.program), block_(block) {}
 
   void run() {
-    const auto is_candidate = [&](const ir::Instruction& instruction) {
-      return instruction.op == ir::Op::Loop ||
-             (instruction.op == ir::Op::Draw && block_.instructions.size() >= 2 * fewest_terms - 1);
-    };
-    if (std::any_of(block_.instructions.begin(), block_.instructions.end(), is_candidate)) replace_sums();
+    if (may_have_sums()) replace_sums();
     for (ir::Instruction& instruction : block_.instructions) {
       for (ir::Block& inner : instruction.blocks) Convolver(rewriting_, inner).run();
     }
@@ -117,6 +113,24 @@ class Convolver {
   static bool adds(const ir::Instruction& instruction) {
     return (instruction.is(Builtin::Add) || instruction.is(Builtin::Subtract)) &&
            instruction.operands[0] != instruction.operands[1];
+  }
+
+  bool may_have_sums() const {
+    std::size_t links = 0;
+    std::vector<ir::Id> sums;
+    bool draws = false;
+    for (const ir::Instruction& instruction : block_.instructions) {
+      if (instruction.op == ir::Op::Loop) return true;
+      draws |= instruction.op == ir::Op::Draw;
+      if (adds(instruction)) sums.push_back(instruction.results[0]);
+    }
+    std::sort(sums.begin(), sums.end());
+    const auto is_sum = [&](ir::Id id) { return std::binary_search(sums.begin(), sums.end(), id); };
+    for (const ir::Instruction& instruction : block_.instructions) {
+      if (adds(instruction))
+        links += std::count_if(instruction.operands.begin(), instruction.operands.end(), is_sum);
+    }
+    return draws && links + 2 >= fewest_terms;
   }
 
   void replace_sums() {

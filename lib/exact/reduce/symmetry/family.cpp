@@ -16,8 +16,9 @@ bool is_keyed(const ir::Instruction& instruction) {
 
 class FamilyFinder {
  public:
-  explicit FamilyFinder(const ir::Program& program)
+  FamilyFinder(const ir::Program& program, Distribution drawn)
       : program_(program),
+        drawn_(drawn),
         flow_(program),
         definitions_(ir::find_definitions(program)),
         uses_(ir::count_uses(program)) {}
@@ -94,10 +95,10 @@ class FamilyFinder {
   /// Back to its draw.
   std::optional<Family::Key> trace_key(ir::Id id) const {
     Family::Key key{definitions_[index(id)]};
-    while (key.draw != nullptr && !key.draw->is(Distribution::Integer)) {
+    while (key.draw != nullptr && !key.draw->is(drawn_)) {
       const ir::Instruction* deck =
           key.draw->is(Builtin::Item) ? definitions_[index(key.draw->operands[0])] : nullptr;
-      if (deck != nullptr && deck->is(Distribution::Permutation)) {
+      if (deck != nullptr && deck->is(Distribution::Permutation) && drawn_ == Distribution::Integer) {
         key.deck = deck;
         break;
       }
@@ -199,11 +200,34 @@ class FamilyFinder {
     return true;
   }
 
+  /// Whether the draw's faces are constant.
+  bool find_faces(const Family::Key& key, Family& family) const {
+    const ir::Instruction& draw = key.deck != nullptr ? *key.deck : *key.draw;
+    const Value* const first = program_.constant(draw.operands[0]);
+    if (first == nullptr) return false;
+    if (draw.is(Distribution::Categorical)) {
+      const auto is_weight = [](const Value& weight) {
+        return weight.is_rational() && weight.to_rational().sign() > 0;
+      };
+      family.weights = *first;
+      family.size = std::ssize(first->items());
+      return std::all_of(first->items().begin(), first->items().end(), is_weight);
+    }
+    const Value* const last = key.deck != nullptr ? first : program_.constant(draw.operands[1]);
+    const auto is_modest = [](const Value* end) {
+      return end != nullptr && end->is_small() && end->to_integer().bits() < 62;
+    };
+    if (!is_modest(first) || !is_modest(last)) return false;
+    family.low = key.deck != nullptr ? 0 : first->small();
+    family.size = last->small() - family.low + (key.deck != nullptr ? 0 : 1);
+    return true;
+  }
+
   /// Whether all keys are drawn in one way, which gives each draw a different key.
   bool find_keys(Family& family) const {
     const auto recipe = [&](const Family::Key& key) {
       std::vector<std::size_t> words{index((key.deck != nullptr ? key.deck : key.draw)->operands[0])};
-      if (key.deck == nullptr) words.push_back(index(key.draw->operands[1]));
+      if (key.deck == nullptr) words.push_back(index(key.draw->operands.back()));
       for (const ir::Instruction* step : key.steps) {
         words.push_back(static_cast<std::size_t>(step->builtin));
         for (const ir::Id operand : step->operands)
@@ -213,18 +237,8 @@ class FamilyFinder {
     };
     const Family::Key& first = family.keys.front();
     const auto is_like_first = [&](const Family::Key& key) { return recipe(key) == recipe(first); };
-    const Value zero = Value::integer(0);
-    const Value* low = first.deck != nullptr ? &zero : program_.constant(first.draw->operands[0]);
-    const Value* high =
-        program_.constant(first.deck != nullptr ? first.deck->operands[0] : first.draw->operands[1]);
-    const auto is_modest = [](const Value* end) {
-      return end != nullptr && end->is_small() && end->to_integer().bits() < 62;
-    };
-    if (!is_modest(low) || !is_modest(high) ||
-        !std::all_of(family.keys.begin(), family.keys.end(), is_like_first))
+    if (!std::all_of(family.keys.begin(), family.keys.end(), is_like_first) || !find_faces(first, family))
       return false;
-    family.low = low->small();
-    family.size = high->small() - low->small() + (first.deck != nullptr ? 0 : 1);
     const auto looks_up = [](const ir::Instruction* step) { return step->is(Builtin::Item); };
     if (std::none_of(first.steps.begin(), first.steps.end(), looks_up)) return family.size > 0;
     constexpr std::int64_t most_listed_keys = 100'000;
@@ -239,6 +253,7 @@ class FamilyFinder {
   }
 
   const ir::Program& program_;
+  const Distribution drawn_;
   Flow flow_;
   std::vector<const ir::Instruction*> definitions_;
   std::vector<std::uint32_t> uses_;
@@ -290,11 +305,35 @@ void redraw_keys(ir::Program& program, const Family& family,
   rebuild(program.body);
 }
 
-std::vector<Family> find_families(const ir::Program& program) {
+void replace_draws(ir::Program& program, const Family& family,
+                   const std::function<ir::Id(ir::Id, ir::Builder&)>& draw_offset,
+                   const std::function<void(ir::Instruction&, ir::Builder&)>& convert) {
+  // For each key, the instruction that takes an offset to a draw, and the steps from there.
+  std::vector<std::vector<ir::Instruction>> recipes;
+  for (const Family::Key& key : family.keys) {
+    recipes.push_back({{.builtin = Builtin::Add,
+                        .span = key.draw->span,
+                        .operands = {program.add_constant(Value::integer(family.low))},
+                        .results = key.draw->results}});
+    for (const ir::Instruction* step : key.steps) recipes.back().push_back(*step);
+  }
+  const auto make_key = [&](std::size_t number, ir::Block& block) {
+    ir::Builder builder(program, block, family.keys[number].span);
+    recipes[number][0].operands.push_back(draw_offset(family.keys[number].base, builder));
+    for (ir::Instruction& step : recipes[number]) block.instructions.push_back(std::move(step));
+  };
+  redraw_keys(program, family, make_key, convert);
+}
+
+std::vector<Family> find_families(const ir::Program& program, Distribution drawn) {
   bool has_update = false;
-  ir::for_each_instruction(program.body,
-                           [&](const ir::Instruction& instruction) { has_update |= is_update(instruction); });
-  return has_update ? FamilyFinder(program).find() : std::vector<Family>{};
+  bool has_draw = false;
+  ir::for_each_instruction(program.body, [&](const ir::Instruction& instruction) {
+    has_update |= is_update(instruction);
+    has_draw |= instruction.is(drawn) ||
+                (drawn == Distribution::Integer && instruction.is(Distribution::Permutation));
+  });
+  return has_update && has_draw ? FamilyFinder(program, drawn).find() : std::vector<Family>{};
 }
 
 }  // namespace surely::exact::reduce

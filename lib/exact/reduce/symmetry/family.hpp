@@ -2,7 +2,7 @@
 /// Finds collections that treat all their keys alike.
 ///
 /// A family is the versions of one collection: it starts as a constant, and is changed or read only at keys
-/// that are fresh draws from one set of equally likely values. A key is used for nothing else, and only on
+/// that are fresh draws from one set of values. A key is used for nothing else, and only on
 /// one version (its base) and on what that key itself made of it. So all that matters of a key is what its
 /// base holds there.
 
@@ -43,6 +43,8 @@ struct Family {
   /// Each draw is a number from `low`, of this many.
   std::int64_t low = 0;
   std::int64_t size = 0;
+  /// Of those numbers, unless they are equally likely: a list of fractions.
+  std::optional<Value> weights;
   /// Whether every Remove stands where its key is known to be present.
   bool removes_safely = true;
 
@@ -50,8 +52,9 @@ struct Family {
   Value key_at(const ir::Program& program, std::int64_t offset) const;
 };
 
-/// The pointers last until the program's instructions change.
-std::vector<Family> find_families(const ir::Program& program);
+/// Those whose keys come of Integer draws or cards, or else of Categorical draws. The pointers last until the
+/// program's instructions change.
+std::vector<Family> find_families(const ir::Program& program, Distribution drawn = Distribution::Integer);
 
 /// Rebuilds the program without the family's draws and their steps. `make_key` is called for each key where
 /// both it and its base would be known; it is given the key's number and the block to add to. `convert` may
@@ -59,5 +62,11 @@ std::vector<Family> find_families(const ir::Program& program);
 void redraw_keys(ir::Program& program, const Family& family,
                  const std::function<void(std::size_t, ir::Block&)>& make_key,
                  const std::function<void(ir::Instruction&, ir::Builder&)>& convert);
+
+/// The same, but the keys keep their steps, and only each draw changes: `draw_offset` is given the key's
+/// base, and gives how far above the lowest face the draw falls.
+void replace_draws(ir::Program& program, const Family& family,
+                   const std::function<ir::Id(ir::Id, ir::Builder&)>& draw_offset,
+                   const std::function<void(ir::Instruction&, ir::Builder&)>& convert);
 
 }  // namespace surely::exact::reduce

@@ -156,15 +156,6 @@ void redraw(ir::Program& program, const Family& family) {
   const std::optional<std::int64_t> ceiling = find_ceiling(program, family);
   const Value start = *program.constant(family.start);
   const Value first = family.key_at(program, 0);
-  // For each key, the instruction that takes an offset to a draw, and the steps from there.
-  std::vector<std::vector<ir::Instruction>> recipes;
-  for (const Family::Key& key : family.keys) {
-    recipes.push_back({{.builtin = Builtin::Add,
-                        .span = key.draw->span,
-                        .operands = {key.draw->operands[0]},
-                        .results = key.draw->results}});
-    for (const ir::Instruction* step : key.steps) recipes.back().push_back(*step);
-  }
   const auto offset_in_list = [&](ir::Id list, ir::Builder& builder) {
     if (family.size < std::ssize(start.items())) {
       list =
@@ -183,12 +174,8 @@ void redraw(ir::Program& program, const Family& family) {
     old.yields = {offset};
     return builder.branch(builder.draw(Distribution::Flip, {chance}), std::move(old), {.yields = {count}})[0];
   };
-  const auto make_key = [&](std::size_t number, ir::Block& block) {
-    ir::Builder builder(program, block, family.keys[number].span);
-    const ir::Id base = family.keys[number].base;
-    recipes[number][0].operands.push_back(start.is(Kind::List) ? offset_in_list(base, builder)
-                                                               : offset_in_dict(base, builder));
-    for (ir::Instruction& step : recipes[number]) block.instructions.push_back(std::move(step));
+  const auto draw_offset = [&](ir::Id base, ir::Builder& builder) {
+    return start.is(Kind::List) ? offset_in_list(base, builder) : offset_in_dict(base, builder);
   };
   const auto saturate = [&](ir::Instruction& instruction, ir::Builder& builder) {
     if (!ceiling || !instruction.is(Builtin::SetItem) || !family.versions.contains(instruction.results[0]))
@@ -196,7 +183,7 @@ void redraw(ir::Program& program, const Family& family) {
     instruction.operands[2] =
         builder.apply(Builtin::Lesser, {instruction.operands[2], builder.integer(*ceiling)});
   };
-  redraw_keys(program, family, make_key, saturate);
+  replace_draws(program, family, draw_offset, saturate);
 }
 
 }  // namespace

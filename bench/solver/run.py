@@ -12,6 +12,7 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,7 @@ SIZES = {
     "no-fixed-point": 20,
     "network": 37,
 }
-PEER_TIMEOUT = 40
+PEER_TIMEOUT = 300
 OWN_TIMEOUT = 4
 
 
@@ -122,6 +123,16 @@ def compare(program: Path, problem: str, ratios: list[tuple[float, float]]) -> b
     return all_agree
 
 
+def gain_from_threads(program: Path) -> float:
+    """Of a second thread, on a large table."""
+    command = [str(program), "run", str(HERE / "large-table.prob"), "--only", "exact", "--format", "json"]
+    one, two = (
+        min(seconds for seconds, _ in best_of([*command, "--threads", threads], PEER_TIMEOUT))
+        for threads in ("1", "2")
+    )
+    return one / two
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("problems", nargs="*", help=f"of {', '.join(SIZES)}; by default, all")
@@ -149,7 +160,12 @@ def main() -> int:
             f"- {name}: the geometric mean of the ratios is {ratio(statistics.geometric_mean(column))}",
             end="",
         )
-        print(f", and the lowest is {ratio(min(column))}.")
+        print(f", the lowest is {ratio(min(column))}", end="")
+        print(f", and {sum(value >= 10 for value in column)} of {len(column)} reach 10.")
+    if not arguments.problems:
+        gain = gain_from_threads(arguments.program)
+        print(f"- On `large-table.prob`, two threads are {gain:.2f} times as fast as one.")
+    print(f"- The peers are Icepool {version('icepool')} and pyAgrum {version('pyAgrum')}.")
     return 0 if all(results) else 1
 
 

@@ -1,40 +1,17 @@
 #include "sample/estimate.hpp"
 
-#include <algorithm>
-
-#include "ir/facts.hpp"
 #include "ir/weigh.hpp"
 #include "sample/compile/compile.hpp"
 #include "sample/long_run.hpp"
 #include "sample/rare/choose.hpp"
 #include "sample/simulate.hpp"
+#include "sample/underflow.hpp"
 
 namespace surely::sample {
 namespace {
 
 /// Each variable can surprise twice, but a run should not start over without end.
 constexpr int most_attempts = 200;
-
-/// Whether one draw in 100,000 may be too near to an end of its range for doubles, and a logarithm or a root
-/// could show it.
-bool magnifies_underflow(const ir::Program& program) {
-  std::vector<const ir::Instruction*> draws;
-  bool magnifies = false;
-  ir::for_each_instruction(program.body, [&](const ir::Instruction& x) {
-    if (x.is(Distribution::Gamma) || x.is(Distribution::Beta)) draws.push_back(&x);
-    const Value* exponent = x.is(Builtin::Power) ? program.constant(x.operands[1]) : nullptr;
-    magnifies = magnifies || x.is(Builtin::Log) || (exponent != nullptr && !exponent->is_small());
-  });
-  if (!magnifies || draws.empty()) return false;
-  const ir::Analysis analysis(program);
-  const auto is_below = [&](ir::Id shape, double limit) {
-    return analysis[shape].range.low > 0 && analysis[shape].range.low < limit;
-  };
-  return std::ranges::any_of(draws, [&](const ir::Instruction* draw) {
-    return is_below(draw->operands[0], 0.017) ||
-           (draw->is(Distribution::Beta) && is_below(draw->operands[1], 0.32));
-  });
-}
 
 Estimate attempt(const ir::Query& query, const Options& options, const Caution& caution) {
   const Plan plan = compile(query, caution);
@@ -55,7 +32,7 @@ Estimate estimate(const ir::Query& query, const Options& options) {
   for (int attempts = 0; attempts < most_attempts; ++attempts) {
     try {
       Estimate estimate = attempt(weighed, options, caution);
-      if (magnifies_underflow(weighed.program))
+      if (may_show_underflow(weighed.program))
         estimate.raise_doubt(
             "a draw of so small a shape is often too near to 0 or 1 for the sampler to hold");
       return estimate;

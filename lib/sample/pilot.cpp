@@ -88,8 +88,7 @@ class Pilot {
     tally_.add(setup_.gauge, machine);
   }
 
-  /// Tries larger batches for as long as they are quick, or their time goes on starting steps and not on
-  /// lanes.
+  /// Tries larger batches while they are quick, or spend their time starting steps and not on lanes.
   void grow(std::size_t most) {
     for (try_batch(); setup_.lanes < std::min(most, lanes_for_arenas()); try_batch()) {
       const double work = tally_.totals.work;
@@ -144,8 +143,7 @@ class Pilot {
                        ? plan_.outputs[0].rounding == Rounding::Continuous || reals > 2
                        : reals > 2;
     const double singles = rows_seen(1);
-    // The share of trials with an outcome of their own is that of the outcomes not yet seen (Good and
-    // Turing).
+    // Outcomes seen once have about the share of those not yet seen (Good and Turing).
     if (is_quantile && singles > 64 && singles * 5 > static_cast<double>(tally_.totals.kept.count))
       gauge.binned = true;
     if (values.empty()) return;

@@ -60,9 +60,18 @@ TEST_CASE("continuous draws have the right moments and tails") {
 }
 
 TEST_CASE("a draw of small shape stays inside its range") {
-  for (const char* source : {"ask E[log(gamma(0.001, rate=1))]", "ask E[log(1 - beta(1, 0.01))]"}) {
-    CHECK(sample_source(source).figure.value().doubt ==
+  for (const char* source :
+       {"ask E[log(gamma(0.001, rate=1))]", "ask E[log(1 - beta(1, 0.01))]",
+        "ask P(beta(0.01, 0.01) < beta(0.01, 0.01))", "ask P(beta(1, 0.01) > 1 - 1e-20)",
+        "a = b = gamma(0.001, rate=1)\nwhile flip(): b += gamma(0.001, rate=1)\nask Var(a / b)"}) {
+    INFO(source);
+    CHECK(sample_source(source, {.trials = 900}).figure.value().doubt ==
           "a draw of so small a shape is often too near to 0 or 1 for the sampler to hold");
+  }
+  for (const char* source :
+       {"ask P(beta(0.3, 0.3) < beta(0.3, 0.3))", "ask E[log(die() + flip(beta(0.1, 0.1)))]"}) {
+    INFO(source);
+    CHECK(sample_source(source).figure.value().doubt.empty());
   }
   check_estimates({{"ask P(0 < beta(0.001, 0.001) < 1)", 1}});
 }

@@ -24,6 +24,8 @@ TEST_CASE("the standard error is that of the mathematics") {
   const sample::Figure waits = *sample_source("ask E[exponential(rate=1)]").figure;
   CHECK(waits.skewness == Approx(2).epsilon(0.1));
   CHECK(waits.doubt.empty());
+  CHECK(
+      !std::signbit(sample_source("ask E[-uniform() * (uniform() < 1e-30)]", {.trials = 900}).figure->value));
   CHECK(sample_source("ask E[1 / uniform()]").figure->doubt ==
         "a few extreme trials carry the estimate, so its error is not known");
 }

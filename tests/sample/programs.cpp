@@ -63,6 +63,20 @@ TEST_CASE("a variable that starts as None") {
                   20'000);
 }
 
+TEST_CASE("a tuple that becomes None only after a few steps of a loop") {
+  check_estimates({{"now = last = (0, 0)\nn = 0\nwhile flip(0.9):\n  n += 1\n  before, last = last, now\n"
+                    "  now = None if now is not None and now[0] > 0 else (die(2000), n)\nask P(last is None)",
+                    0.729 / 1.9}},
+                  20'000);
+}
+
+TEST_CASE("a loop adds tuples that hold letters to a list") {
+  check_estimates({{"xs, i = [(1, 'x')], 0\nwhile flip():\n  i += 1\n  xs.append((i % 90, 'xyz'[i % 3]))\n"
+                    "ask P(xs[-1][1] == 'x')",
+                    4.0 / 7}},
+                  20'000);
+}
+
 TEST_CASE("a member that a trial lacks has no say in a table") {
   const char* source =
       "xs = [1]\nif flip():\n  n = 0\n  while flip(): n += 1\n  if n > 0: xs = [1, die(3)]\nask dist(xs)";

@@ -49,7 +49,9 @@ Facts widened(const Facts& old, Facts grown, std::span<const double> thresholds)
   if (old.kinds.meets(sized_kinds))
     grown.length = intersection(widened(old.length, grown.length, thresholds), non_negative);
   for (const auto part : {&Facts::element, &Facts::mapped}) {
-    if (!(old.*part) || old.*part == grown.*part || (grown.*part).get() == &anything()) continue;
+    // A string need not describe its letters, so what covers the old contents may have none.
+    if (!(old.*part) || !(grown.*part) || old.*part == grown.*part || (grown.*part).get() == &anything())
+      continue;
     grown.*part = std::make_shared<Facts>(widened(*(old.*part), *(grown.*part), thresholds));
   }
   for (std::size_t i = 0; i < std::min(old.fields.size(), grown.fields.size()); ++i) {

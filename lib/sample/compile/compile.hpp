@@ -2,7 +2,7 @@
 /// Compiles a query to a plan, choosing the narrowest columns for each variable.
 ///
 /// Where no bound is known the plan guesses, and checks the guess as it runs: that a counter stays below
-/// 2^30, that every trial ends, or that doubles decide each comparison of irrational numbers. A wrong guess
+/// 2^29, that every trial ends, or that doubles decide each comparison of irrational numbers. A wrong guess
 /// throws Surprise.
 
 #include <map>

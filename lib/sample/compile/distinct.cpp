@@ -69,8 +69,7 @@ std::optional<Form> to_set(const CollectionCall& call) {
   return firsts ? std::optional(collection(Kind::Set, *firsts)) : std::nullopt;
 }
 
-/// With a member for each value that might be added, a set keeps its shape from one step of a loop to the
-/// next.
+/// With a member for each value that might be added, a set keeps its shape through the steps of a loop.
 std::optional<Members> add_among_constants(const CollectionCall& call, const Form& x) {
   Members members = call.members;
   const std::vector<Value> values = distinct(possible_values(x, 128));

@@ -136,8 +136,7 @@ std::optional<MassRow> mass_row(Distribution distribution, std::span<const Value
   return row;
 }
 
-/// For each cell of each row: the chance that it stands for its own outcome, and the one that it has
-/// otherwise.
+/// For each cell of each row: its own outcome, the chance that it stands for that, and its other outcome.
 struct AliasTable {
   std::vector<Value> chances, own, other;
 

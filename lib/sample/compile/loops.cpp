@@ -7,6 +7,7 @@
 #include "sample/compile/collections.hpp"
 #include "sample/compile/compiler.hpp"
 #include "sample/compile/integers.hpp"
+#include "sample/compile/options.hpp"
 #include "sample/compile/reals.hpp"
 #include "sample/compile/shapes.hpp"
 
@@ -31,7 +32,8 @@ struct Stretcher {
       return shape.element->layout == old.element->layout ? unify(builder, shape, shape) : boxed_shape();
     }
     if (shape.is(Layout::Parallel) && old.is(Layout::Parallel)) return stretch_parallel(shape, old, facts);
-    if (!shape.is(Layout::Collection) || !old.is(Layout::Collection)) return shape;
+    // A collection that has just become an option has other members than it had.
+    if (!shape.is(Layout::Collection) || !old.is(Layout::Collection) || shape.kind != old.kind) return shape;
     // A packed dict stops growing when it has a place for each key.
     if (shape.members->size() > old.members->size() && round > 2 &&
         !(shape.is_packed && shape.kind > Kind::Set)) {
@@ -40,7 +42,7 @@ struct Stretcher {
     }
     Members members = *shape.members;
     for (std::size_t i = 0; i < old.members->size(); ++i) {
-      const ir::Facts* item = facts == nullptr                         ? nullptr
+      const ir::Facts* item = facts == nullptr || is_option(shape)     ? facts
                               : facts->fields.size() == members.size() ? &facts->fields[i]
                                                                        : facts->element.get();
       members[i].item = (*this)(members[i].item, (*old.members)[i].item, item);

@@ -47,8 +47,7 @@ std::optional<Members> sorted_reals(Builder& builder, Members members, bool is_r
   return members;
 }
 
-/// A stable sort of a few members by their `mapped` numbers: each goes to the place that counts those before
-/// it.
+/// A stable sort of a few members by their `mapped` numbers: each one's place counts those before it.
 std::optional<Form> ranked(const CollectionCall& call, const Members& members, bool is_reversed,
                            std::size_t wanted) {
   const bool has_numbers = std::all_of(members.begin(), members.end(), [](const Member& member) {

@@ -4,7 +4,7 @@
 ///     machine.seed(key);
 ///     machine.start(lanes);
 ///     while (machine.advance()) { /* at one of Controls::pauses */ }
-///     tally.add(machine);
+///     tally.add(gauge, machine);
 
 #include "diagnostic/budget.hpp"
 #include "sample/machine/arena.hpp"

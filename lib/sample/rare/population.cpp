@@ -14,8 +14,7 @@ namespace {
 
 constexpr double impossible = -std::numeric_limits<double>::infinity();
 constexpr std::size_t example_count = 64, most_roots = 5000;
-/// Counted nanoseconds: for each lane in a move, for each root that it changes, and for each that it is
-/// given.
+/// Counted nanoseconds: for each lane in a move, each root that it changes, and each that it is given.
 constexpr double lane_work = 25, change_work = 35, give_work = 0.6;
 
 /// Such a value lives in one machine's arena, and cannot be handed to another.
@@ -156,8 +155,7 @@ double Population::step_to(std::size_t root, std::size_t lane, double value) {
   return log_ratio;
 }
 
-/// The best multiple for a normal distribution, or a smaller one, or a whole difference to jump between
-/// modes.
+/// The best multiple for a normal distribution, a smaller one, or a whole difference to jump between modes.
 double Population::step_size(std::size_t dimensions) {
   static constexpr std::array shares{1.0, 1.0, 1.0, 0.7, 0.5, 0.25, 0.05};
   const std::size_t choice = random().below(shares.size() + 1);

@@ -109,7 +109,9 @@ Figure share_figure(const Mass& part, const Mass& whole, bool is_weighted) {
 }
 
 Figure mean_figure(const Mass& mass, Moments moments) {
-  Figure figure{.value = mass.least, .effective = mass.effective(), .least = mass.least, .most = mass.most};
+  // Adding 0 drops the sign of a zero, which depends on the width of the vectors.
+  Figure figure{
+      .value = mass.least + 0.0, .effective = mass.effective(), .least = mass.least, .most = mass.most};
   if (mass.least == mass.most) return figure;
   centre_on_means(moments);
   const double weight = moments.weighted[0][0], spread = std::max(moments.weighted[2][0] / weight, 0.0);
@@ -133,8 +135,7 @@ Figure covariance_figure(const Mass& mass, Moments moments, bool is_weighted) {
   figure.value = product * bessel(n);
   const double first_order =
       (squared[2][2] - 2 * product * squared[1][1] + product * product * squared[0][0]) / weight / weight;
-  // All that is left for Var(flip()). Its law is chi-squared, so it is taken larger, to keep the normal's
-  // tail.
+  // All that is left for Var(flip()). It is chi-squared, so it is taken larger to keep the normal's tail.
   const double second_order = 16 * (sums[2][0] / weight * sums[0][2] / weight + product * product) / n / n;
   figure.standard_error = std::sqrt(std::max(first_order, 0.0) + second_order);
   const double spread = sums[2][2] / weight - product * product;

@@ -2,6 +2,7 @@
 /// The loops over the cells of an Array.
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "sample/compile/collections.hpp"
@@ -266,7 +267,9 @@ class Scanner {
       // What the kernel leaves there depends on its vectors, and must not decide whether an append copies.
       out[cells.size()] = 0;
     } else {
-      std::sort(out, std::copy(cells.begin(), cells.end(), out));
+      // A trial that has been dropped may hold NaNs, which have no order.
+      T* const end = std::copy(cells.begin(), cells.end(), out);
+      std::sort(out, std::partition(out, end, [](T cell) { return !std::isnan(cell); }));
     }
     return sorted + cells.size();
   }

@@ -36,8 +36,7 @@ Form counted_list(Builder& builder, const Form& size, std::int64_t start) {
       .scan(empty, 0.3, visit, no_register, builder.apply(Builtin::Greater, {size, whole(0)}));
 }
 
-/// The first cards of Fisher and Yates's shuffle. The uses are the decks, which nothing else reads, and the
-/// counts.
+/// The first cards of Fisher and Yates's shuffle. It uses the decks, which nothing else reads, and counts.
 void run_shuffles(Machine& machine, const Step& step) {
   Arena<Cell>& arena = machine.arena<Cell>();
   auto* out = machine.make<Slice>(step.results[0]);

@@ -13,6 +13,13 @@ namespace {
 /// Each variable can surprise twice, but a run should not start over without end.
 constexpr int most_attempts = 200;
 
+/// A count of hits would be tested exactly whatever the doubt, and these counts are themselves off.
+void doubt_for_underflow(Estimate& estimate) {
+  estimate.raise_doubt("a draw of so small a shape is often too near to 0 or 1 for the sampler to hold");
+  if (estimate.figure) estimate.figure->hits.reset();
+  for (Estimate::Row& row : estimate.rows) row.figure.hits.reset();
+}
+
 Estimate attempt(const ir::Query& query, const Options& options, const Caution& caution) {
   const Plan plan = compile(query, caution);
   const Limits limits{.batch_work = options.trials ? 2e10 : 1e9, .stop = options.stop};
@@ -32,9 +39,7 @@ Estimate estimate(const ir::Query& query, const Options& options) {
   for (int attempts = 0; attempts < most_attempts; ++attempts) {
     try {
       Estimate estimate = attempt(weighed, options, caution);
-      if (may_show_underflow(weighed.program))
-        estimate.raise_doubt(
-            "a draw of so small a shape is often too near to 0 or 1 for the sampler to hold");
+      if (may_show_underflow(weighed.program)) doubt_for_underflow(estimate);
       return estimate;
     } catch (const Surprise& surprise) {
       caution.learn(surprise);

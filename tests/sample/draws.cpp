@@ -65,8 +65,9 @@ TEST_CASE("a draw of small shape stays inside its range") {
         "ask P(beta(0.01, 0.01) < beta(0.01, 0.01))", "ask P(beta(1, 0.01) > 1 - 1e-20)",
         "a = b = gamma(0.001, rate=1)\nwhile flip(): b += gamma(0.001, rate=1)\nask Var(a / b)"}) {
     INFO(source);
-    CHECK(sample_source(source, {.trials = 900}).figure.value().doubt ==
-          "a draw of so small a shape is often too near to 0 or 1 for the sampler to hold");
+    const sample::Figure figure = sample_source(source, {.trials = 900}).figure.value();
+    CHECK(!figure.hits);
+    CHECK(figure.doubt == "a draw of so small a shape is often too near to 0 or 1 for the sampler to hold");
   }
   for (const char* source :
        {"ask P(beta(0.3, 0.3) < beta(0.3, 0.3))", "ask E[log(die() + flip(beta(0.1, 0.1)))]"}) {

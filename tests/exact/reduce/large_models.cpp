@@ -182,6 +182,28 @@ TEST_CASE("a sum of Poisson counts is one", "[reduce]") {
   }
 }
 
+TEST_CASE("values that are not all alike are not taken for names", "[reduce]") {
+  const auto hands = [](const std::string& cards) {
+    return "a, b = sample(" + cards + ", 3), sample(" + cards + ", 3)\n";
+  };
+  // The two events are independent, and each has the chance 1/4.
+  CHECK(solve_text(hands("[None, 1, 2, 3]") + "ask P((a + b)[die(4) - 1] is None or a[0] == b[0])")
+            .answer.value == Value::number(Rational(7, 16)));
+  CHECK(solve_text(hands("[[0], [1], [2], [3]]") + "ask P(a[0] in b)").answer.value ==
+        Value::number(Rational(3, 4)));
+  CHECK_THROWS_AS(solve_text(hands("[1, 2, 3, 'a']") + "ask P(b[0] in sorted(a))"), ModelError);
+  CHECK_THROWS_AS(solve_text("x = shuffled([1, 2, 3, 4, 5, 'a'] * 2)\n"
+                             "ask P(sorted(x[:3]).count(x[3]) + sum(a == b for a, b in zip(x, x[1:])) > 1)"),
+                  ModelError);
+}
+
+TEST_CASE("lists are counted only where they can be", "[reduce]") {
+  // In Polya's urn, the share of each colour keeps its mean.
+  const std::string urn = "u = [[0], [1], [0], [1], [2]]\nfor _ in range(3):\n  u = u + [choice(u)]\n";
+  CHECK(solve_text(urn + "ask E[u.count([0])]").answer.value == Value::number(Rational(16, 5)));
+  CHECK_THROWS_AS(solve_text("c = Counter(die(3) for _ in range(6))\nask P(c[[1]] < c[1])"), ModelError);
+}
+
 TEST_CASE("a mistake in one deal of many is found, and placed", "[reduce]") {
   try {
     solve_text("d = shuffled(range(52))\nx = 1 / sum(c != i for i, c in enumerate(d))\nask P(x > 0)");

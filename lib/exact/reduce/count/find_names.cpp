@@ -6,7 +6,6 @@
 
 #include "exact/reduce/count/names.hpp"
 #include "exact/reduce/graph/automaton.hpp"
-#include "exact/reduce/graph/chains.hpp"
 
 namespace surely::exact::reduce {
 namespace {
@@ -45,6 +44,9 @@ class NameFinder {
     graph_.budget().spend(30 * cone_.size() + 200 * entries_.size());
     const auto follows = [&](Node node) { return follow(node); };
     if (!std::all_of(cone_.begin(), cone_.end(), follows) || holds_names(names_.namings.back())) return {};
+    const bool sorts =
+        std::find(names_.namings.begin(), names_.namings.end(), Naming::Sorted) != names_.namings.end();
+    if (sorts && !can_sort_names(entries_)) return {};
     const std::vector<std::uint32_t> others = other_tables();
     const bool is_found =
         names_.comparison == Comparison::Order ? others.empty() && put_in_order() : put_in_families(others);
@@ -177,10 +179,7 @@ class NameFinder {
 std::optional<Names> find_names(Graph& graph, Node root) {
   const Nodes cone = graph.cone(root);
   const auto example = first_compared(graph, cone);
-  if (!example || graph.may_be_fault(*example) || !has_one_spelling(graph, *example)) return {};
-  const ir::Facts& facts = graph.facts(*example);
-  if ((facts.kinds | ir::nested_kinds(facts)).meets(ir::mutable_kinds | ir::Kinds{Kind::Formula, Kind::None}))
-    return {};
+  if (!example || graph.may_be_fault(*example) || !can_be_names(graph.facts(*example))) return {};
   auto names = NameFinder(graph, cone, *example, Comparison::Sameness).find();
   return names ? names : NameFinder(graph, cone, *example, Comparison::Order).find();
 }

@@ -17,6 +17,10 @@ bool has_one_spelling(const ir::Facts& facts) {
   return !(kinds.has(Kind::Bool) && kinds.has(Kind::Int)) && !kinds.has(Kind::Real);
 }
 
+bool is_hashable(const ir::Facts& facts) {
+  return !(ir::nested_kinds(facts) | facts.kinds).meets(ir::mutable_kinds);
+}
+
 bool is_chain(const Graph& graph, Node node) {
   using enum Builtin;
   const Cell& cell = graph[node];
@@ -80,7 +84,7 @@ Node origin_of(const Graph& graph, Node node) {
 bool is_count(const Graph& graph, Node node) {
   const Cell& cell = graph[node];
   return cell.is(Builtin::Item) && graph[cell.operands[0]].is(Builtin::ToCounter) &&
-         graph.value(cell.operands[1]) != nullptr;
+         graph.value(cell.operands[1]) != nullptr && is_hashable(graph.facts(cell.operands[1]));
 }
 
 std::optional<std::uint32_t> shared_table(const Graph& graph, const Nodes& nodes) {

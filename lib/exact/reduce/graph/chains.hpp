@@ -16,6 +16,9 @@ using Elements = std::vector<Element>;
 bool has_one_spelling(const ir::Facts& facts);
 inline bool has_one_spelling(const Graph& graph, Node node) { return has_one_spelling(graph.facts(node)); }
 
+/// Whether every value that fits can be a key, or be in a set.
+bool is_hashable(const ir::Facts& facts);
+
 /// Whether the node's operands may be taken in any order, and those of operands that do the same.
 bool is_chain(const Graph& graph, Node node);
 /// Those of the chain that ends here, from left to right.
@@ -32,7 +35,7 @@ std::vector<bool> find_standing_alone(const Graph& graph, Node root);
 /// What the node is worked out from, by steps that each read only one thing and constants.
 Node origin_of(const Graph& graph, Node node);
 
-/// Whether it reads a Counter at a constant key.
+/// Whether it reads a Counter at a constant that can be a key.
 bool is_count(const Graph& graph, Node node);
 
 /// The table that all these nodes look up, if there are two or more.

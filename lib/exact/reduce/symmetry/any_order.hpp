@@ -24,7 +24,7 @@ struct Swappable {
 bool read_alike(const ir::Program& program, const ir::Analysis& analysis, const Swappable& places,
                 const std::set<const ir::Instruction*>& readers, Budget& budget);
 
-/// Draws an entry of the list, and gives the first place that holds the same.
+/// Draws one of the entries, which must be hashable, and gives the first place that holds the same.
 ir::Id first_like_a_drawn_entry(ir::Id entries, ir::Builder& builder);
 
 }  // namespace surely::exact::reduce

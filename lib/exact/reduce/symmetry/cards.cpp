@@ -23,7 +23,8 @@ bool names_cards(const ir::Instruction& step, const Value& constant, const Value
                  Comparison comparison) {
   if (step.is(Builtin::Add)) return constant.is_rational();
   if (!step.is(Builtin::Item) || comparison == Comparison::Order ||
-      !(constant.is(Kind::List) || constant.is(Kind::Tuple)))
+      !(constant.is(Kind::List) || constant.is(Kind::Tuple)) ||
+      !can_be_names(ir::element_of(ir::facts_of(constant))))
     return false;
   const Value names = Value::set({constant.items().begin(), constant.items().end()});
   return names.items().size() == constant.items().size() &&
@@ -90,7 +91,7 @@ class CardFollower {
     }
     const NamingRule* const rule =
         namer != nullptr ? find_rule(apply.builtin, namings, comparison_) : nullptr;
-    if (rule == nullptr) return;
+    if (rule == nullptr || (rule->result == Naming::Sorted && !can_sort_names(namer->items()))) return;
     if (holds_names(rule->result)) named_[apply.results[0]] = {rule->result, *namer};
     for (const ir::Id operand : apply.operands) --uses_[index(operand)];
   }

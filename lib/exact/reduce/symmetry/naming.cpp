@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "exact/reduce/graph/chains.hpp"
+
 namespace surely::exact::reduce {
 namespace {
 
@@ -71,6 +73,20 @@ const std::vector<NamingRule>& naming_rules() {
 }
 
 }  // namespace
+
+bool can_be_names(const ir::Facts& facts) {
+  return has_one_spelling(facts) && is_hashable(facts) &&
+         !(facts.kinds | ir::nested_kinds(facts)).meets({Kind::Formula, Kind::None});
+}
+
+bool can_sort_names(std::span<const Value> names) {
+  try {
+    apply(Builtin::Sorted, {Value::list({names.begin(), names.end()}), Value::boolean(false)});
+    return true;
+  } catch (const ModelError&) {
+    return false;
+  }
+}
 
 const NamingRule* find_rule(Builtin builtin, std::span<const Naming> operands, Comparison comparison) {
   for (const NamingRule& rule : naming_rules()) {

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "value/builtin.hpp"
+#include "ir/facts.hpp"
 
 namespace surely::exact::reduce {
 
@@ -25,6 +25,11 @@ enum class Naming : char {
 };
 
 inline bool holds_names(Naming naming) { return naming != Naming::Plain && naming != Naming::Fixed; }
+
+/// Whether the rules treat all values that fit alike, as long as they are not sorted.
+bool can_be_names(const ir::Facts& facts);
+/// Whether any of these names can be sorted with any other. If not, a renaming could hide the mistake.
+bool can_sort_names(std::span<const Value> names);
 
 struct NamingRule {
   Builtin builtin;

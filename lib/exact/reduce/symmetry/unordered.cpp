@@ -220,7 +220,7 @@ class ListFinder {
     keeps_order_.merge(derived);
     const ir::Instruction& draw = *group->draws[0];
     if (group->draws.size() == 1 && draw.is(Distribution::Integer) && !analysis().may_fail(draw.results[0]) &&
-        flow_[base].rank < flow_[draw.results[0]].rank) {
+        flow_[base].rank < flow_[draw.results[0]].rank && is_hashable(ir::element_of(analysis()[base]))) {
       picks_[draw.results[0]] = base;
     }
     return true;

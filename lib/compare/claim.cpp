@@ -149,7 +149,7 @@ std::optional<Ruling> by_sample(const ir::Claim& claim, const Cell& left, const 
   const std::string estimate = fmt::format("the sample gives {:.6g}", figure.value);
   if (gap > sigmas && rules_out(*subject, target)) {
     return Ruling{Verdict::False,
-                  is_written(left) || is_written(right) ? estimate : "the sample rules it out", shown};
+                  is_written(left) || is_written(right) ? estimate : "the sample rules it out", shown, true};
   }
   if (gap > sigmas && !subject->excuse.empty()) return Ruling{Verdict::Undecided, subject->excuse, shown};
   if (!figure.hits && !figure.doubt.empty()) return Ruling{Verdict::Undecided, figure.doubt};

@@ -9,6 +9,8 @@ struct Ruling {
   Verdict verdict = Verdict::Undecided;
   std::string detail;
   std::optional<double> sigmas;
+  /// Whether the verdict rests on the sample ruling something out.
+  bool is_ruled_out = false;
 };
 
 /// Throws ModelError for sides that cannot be compared.

@@ -29,7 +29,7 @@ ir::Interval range_of_outputs(const ir::Query& query) {
 }
 
 /// Whether it tests the result of arithmetic on doubles for equality, as in `sqrt(x)^2 == x`.
-bool hangs_on_rounding(const ir::Program& program) {
+bool equates_rounded_values(const ir::Program& program) {
   std::vector<bool> is_computed(program.size());
   std::vector<ir::Id> tested;
   bool has_doubles = false;
@@ -37,8 +37,7 @@ bool hangs_on_rounding(const ir::Program& program) {
     has_doubles |= instruction.op == ir::Op::Draw && is_continuous(instruction.distribution);
     if (instruction.op != ir::Op::Apply) return;
     const Builtin builtin = instruction.builtin;
-    is_computed[ir::index(instruction.results[0])] =
-        builtin <= Builtin::Power || (builtin >= Builtin::Sqrt && builtin <= Builtin::PhiInverse);
+    is_computed[ir::index(instruction.results[0])] = is_rounding(builtin);
     if (builtin != Builtin::Equal && builtin != Builtin::NotEqual) return;
     std::copy_if(instruction.operands.begin(), instruction.operands.end(), std::back_inserter(tested),
                  [&](ir::Id id) { return is_computed[ir::index(id)]; });
@@ -67,6 +66,11 @@ double unseen_weight(const Findings& findings, bool has_densities, double sigmas
 
 }  // namespace
 
+bool is_rounding(Builtin builtin) {
+  return builtin <= Builtin::Power || (builtin >= Builtin::Sqrt && builtin <= Builtin::PhiInverse) ||
+         builtin == Builtin::Sum || builtin == Builtin::Prod || builtin == Builtin::Mean || builtin == Builtin::Variance;
+}
+
 Allowance::Allowance(const Study& study, std::size_t query, std::size_t rows)
     : study_(study),
       query_(study.model.queries[query]),
@@ -83,8 +87,8 @@ Allowance::Allowance(const Study& study, std::size_t query, std::size_t rows)
     unseen_bias_ = "the fit is an approximation, so a gap is no disagreement";
   } else if (may_mix_slowly) {
     unseen_bias_ = "slow mixing could explain the gap";
-  } else if (hangs_on_rounding(query_.program)) {
-    unseen_bias_ = "the sampler's rounding in a test for equality could explain the gap";
+  } else if (study.findings[query].hangs_on_rounding || equates_rounded_values(query_.program)) {
+    unseen_bias_ = "the sampler's rounding could explain the gap";
   }
   unseen_weight_ = unseen_weight(study.findings[query], has_densities, sigmas_);
   // These methods take their standard errors from a few batches or chains, so those are rough themselves.

@@ -7,6 +7,9 @@
 
 namespace surely::compare {
 
+/// Whether its result on doubles may differ from that on reals.
+bool is_rounding(Builtin builtin);
+
 /// What is known about one query's trials, apart from their results.
 class Allowance {
  public:

@@ -1,6 +1,8 @@
 #pragma once
 /// What the engines found for a model, and the verdicts that follow from it.
 
+#include <set>
+
 #include "compare/result.hpp"
 #include "exact/solve.hpp"
 
@@ -19,6 +21,8 @@ struct Findings {
   std::size_t sampled_as = 0;
   /// Whether each outcome of its table is a bin: a tuple of the lower and the upper end.
   bool is_binned = false;
+  /// Whether the estimate has been seen to move with the last digits of the sampler's doubles.
+  bool hangs_on_rounding = false;
   double exact_seconds = 0, sample_seconds = 0;
 };
 
@@ -44,6 +48,8 @@ struct Conclusions {
   std::vector<std::size_t> tested_at_one_point;
   /// For each question, the queries that it reads.
   std::vector<std::vector<std::size_t>> queries;
+  /// The queries whose samples rule out an exact answer or a claim.
+  std::set<std::size_t> witnesses;
 };
 
 /// Throws ModelError for a mistake in the arithmetic on answers.

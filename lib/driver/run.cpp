@@ -5,6 +5,7 @@
 #include "diagnostic/deep_stack.hpp"
 #include "driver/bins.hpp"
 #include "driver/other_values.hpp"
+#include "driver/rounding.hpp"
 #include "driver/setting.hpp"
 #include "lower/lower.hpp"
 #include "syntax/parse.hpp"
@@ -102,13 +103,16 @@ void answer(const syntax::Module& module, const Options& options, const Engines&
     if (!tighten(study, conclusions, options, engines)) break;
     conclusions = conclude(study);
   }
+  allow_for_rounding(study, conclusions, options, engines);
   test_at_other_values(
       conclusions, study.model.parameters, options, [&](const auto& overrides, const Options& lighter) {
         lower::Settings changed = settings;
         for (const ir::Parameter& symbol : overrides) changed.overrides[symbol.name] = symbol.value;
         compare::Study other{.model = lower::lower(module, changed), .sigmas = options.sigmas};
         investigate(other, lighter, engines);
-        return conclude(other).claims;
+        compare::Conclusions there = conclude(other);
+        allow_for_rounding(other, there, lighter, engines);
+        return std::move(there.claims);
       });
   result.questions = std::move(conclusions.questions);
   result.claims = std::move(conclusions.claims);

@@ -46,10 +46,30 @@ TEST_CASE("what is too large to compute is refused, or left undecided") {
   CHECK(run_text("claim cos(exp(-10^4)) < 1").claims[0].verdict == Verdict::Holds);
 }
 
-TEST_CASE("rounding in a test for equality is no disagreement") {
-  const RunResult result = run_text("x = uniform()\nP(sqrt(x)^2 == x)");
-  CHECK(result.questions[0].comparison.exact.value == Value::integer(1));
-  CHECK(result.questions[0].reason == "the sampler's rounding in a test for equality could explain the gap");
+TEST_CASE("the sampler's rounding rules nothing out") {
+  const std::string draws = "u = uniform()\nx = normal(0, sd=10)\n";
+  const std::string excuse = "the sampler's rounding could explain the gap";
+  for (const char* question :
+       {"P(sqrt(u)^2 == u)", "P(Phi(x) < 1)", "P(Phi(x / 4) < 1)", "P(u^1000 > 0)", "dist(u / 3 * 3 < u)",
+        "E[floor(Phi(x))]", "E[(u + 10^20) - 10^20]", "P(Phi(x) < Phi(x + 1))"}) {
+    INFO(question);
+    CHECK(run_text(draws + question).questions[0].reason == excuse);
+  }
+  const RunResult sampled = run_text(draws + "claim P(erf(x) >= 1) == 0", briefly(false));
+  CHECK(sampled.claims[0].verdict == Verdict::Undecided);
+  CHECK(sampled.claims[0].detail == excuse);
+}
+
+TEST_CASE("rounding is no excuse where it moves nothing") {
+  for (const char* text : {"P(exp(normal()) < 2)", "E[uniform() * uniform()]", "dist(floor(6 * uniform()))", "P(flip() * uniform() * 2 > 0)",
+                           "a, b = 2 * uniform(), 2 * uniform()\nP(max(a, b) - a > 0)"}) {
+    INFO(text);
+    Options options = briefly();
+    options.sampling.trials = 500'000;
+    CHECK(run_text(text, options, with_biased_solver()).questions[0].agreement == Agreement::Disagree);
+  }
+  const std::string walk = "t = n = 0\nwhile t < 3:\n  t += exp(normal())\n  n += 1\nclaim P(n > 2) == 0.1";
+  CHECK(run_text(walk, briefly(false)).claims[0].verdict == Verdict::False);
 }
 
 TEST_CASE("bins can refute a claim, but not prove it") {

@@ -1,0 +1,15 @@
+#pragma once
+/// Doubles round where reals do not: to the sampler, `Phi(9) < 1` is false. So before a sample rules anything
+/// out, its trials are run twice more, with each real result nudged in its last digits, one way and then the
+/// other. If that moves the estimate, rounding may have moved it too. This is the idea of Monte Carlo
+/// arithmetic.
+
+#include "driver/engines.hpp"
+
+namespace surely::driver {
+
+/// Tests the samples that rule something out, and draws the conclusions again if one hangs on rounding.
+void allow_for_rounding(compare::Study& study, compare::Conclusions& conclusions, const Options& options,
+                        const Engines& engines);
+
+}  // namespace surely::driver

@@ -190,7 +190,7 @@ TEST_CASE("running out of memory is a message") {
   CHECK(outcome.status == 2);
   CHECK(outcome.err == "<text>: error: this model needs more memory than there is\n");
   const Shell::Outcome in_gmp =
-      shell.run(limited + "run -e 'dist(binomial(60000, 1/3))' --only exact --effort 99 --memory 99GB");
+      shell.run(limited + "run -e 'dist(2^(10^7) + die(1000))' --only exact --effort 99 --memory 99GB");
   CHECK(in_gmp.status == 2);
   CHECK(in_gmp.err == "surely: error: there is not enough memory; try a smaller model or a lower --memory\n");
 }

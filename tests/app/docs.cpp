@@ -52,13 +52,22 @@ void check_output(const Lines& expected, const Lines& printed) {
   CHECK((may_skip || next == printed.end()));
 }
 
+/// The sampled numbers are not compared, so a small sample will do. An example's own --samples comes later, and counts.
+const std::string with_small_samples = R"(surely() {
+  case $1 in
+    run | check) verb=$1; shift; command surely "$verb" --samples 2e6 "$@" ;;
+    *) command surely "$@" ;;
+  esac
+}
+)";
+
 void run_console_block(const Shell& shell, const Lines& block) {
   const auto is_command = [](const std::string& line) { return line.starts_with("$ "); };
   for (auto command = block.begin(); command != block.end();) {
     const auto end = std::find_if(command + 1, block.end(), is_command);
     std::string text = command->substr(2);
     if (text.starts_with("./dev ")) text.replace(0, 5, "surely");
-    const std::string printed = shell.run("exec 2>&1; " + text).out;
+    const std::string printed = shell.run(with_small_samples + "exec 2>&1; " + text).out;
     INFO(*command << '\n' << printed);
     check_output({command + 1, end}, split_lines(printed));
     command = end;

@@ -1,6 +1,5 @@
 #pragma once
-/// How the program gets its memory. Most runs take milliseconds, and page faults would be a good part of
-/// them.
+/// How the program gets its memory. Most runs take milliseconds, much of which could go on page faults.
 
 namespace surely::app {
 

@@ -7,6 +7,7 @@
 #include "exact/reduce/count/table.hpp"
 #include "exact/reduce/edit.hpp"
 #include "exact/reduce/graph/dice.hpp"
+#include "exact/reduce/leads.hpp"
 #include "exact/reduce/rewriting.hpp"
 #include "ir/builder.hpp"
 
@@ -15,32 +16,6 @@ namespace {
 
 constexpr std::size_t fewest_sorted_dice = 3;
 constexpr std::size_t fewest_compared_dice = 5;
-/// A die that is tested against this many constants may be read only through counts, and a value that this
-/// many draws are compared with may be worth guessing.
-constexpr int many_tests = 6;
-
-bool gathers(const ir::Instruction& instruction) {
-  using enum Builtin;
-  return instruction.is(Sorted) || instruction.is(ToSet) || instruction.is(ToCounter) ||
-         instruction.is(MakeSet) || instruction.is(Median) || instruction.is(Remove);
-}
-
-bool orders_draws(const ir::Program& program, const ir::Instruction& instruction) {
-  return (instruction.is(Builtin::Less) || instruction.is(Builtin::LessEqual)) &&
-         program.constant(instruction.operands[0]) == nullptr &&
-         program.constant(instruction.operands[1]) == nullptr;
-}
-
-/// Whether it may compare one draw with another.
-bool compares_draws(const ir::Program& program, const ir::Instruction& instruction) {
-  return any_within(instruction, [&](const ir::Instruction& inner) {
-    using enum Builtin;
-    const auto is_random = [&](std::size_t i) { return program.constant(inner.operands[i]) == nullptr; };
-    const bool compares = inner.is(Equal) || inner.is(NotEqual) || inner.is(Count) || inner.is(Contains) ||
-                          inner.is(SetItem) || inner.is(AddTo);
-    return gathers(inner) || (compares && is_random(0) && is_random(1));
-  });
-}
 
 class Tabulator {
  public:
@@ -49,7 +24,8 @@ class Tabulator {
 
   void run() {
     // A draw from a table may be one of a larger pool.
-    for (Places leads = find_leads(); !leads.empty() && follow(leads);) leads = find_leads();
+    for (Places leads = find_leads(program_, block_); !leads.empty() && follow(leads);)
+      leads = find_leads(program_, block_);
     for (ir::Instruction& instruction : block_.instructions) {
       for (ir::Block& inner : instruction.blocks) Tabulator(rewriting_, inner).run();
     }
@@ -57,36 +33,6 @@ class Tabulator {
 
  private:
   bool uses(Reduction reduction) const { return rewriting_.options.uses(reduction); }
-
-  /// The instructions that shuffle, or that may show some dice to be a pool.
-  Places find_leads() const {
-    const auto& instructions = block_.instructions;
-    const auto draws = [](const ir::Instruction& instruction) { return instruction.op == ir::Op::Draw; };
-    if (std::none_of(instructions.begin(), instructions.end(), draws)) return {};
-    std::unordered_map<ir::Id, int> tests;
-    const auto tested = [&](const ir::Instruction& test) {
-      return test.operands[program_.constant(test.operands[0]) != nullptr ? 1 : 0];
-    };
-    ir::for_each_instruction(block_, [&](const ir::Instruction& instruction) {
-      if (instruction.is(Builtin::Equal)) ++tests[tested(instruction)];
-      if (!orders_draws(program_, instruction)) return;
-      for (const ir::Id operand : instruction.operands) ++tests[operand];
-    });
-    const auto is_one_of_many_tests = [&](const ir::Instruction& instruction) {
-      if (orders_draws(program_, instruction))
-        return std::max(tests[instruction.operands[0]], tests[instruction.operands[1]]) >= many_tests;
-      return instruction.is(Builtin::Equal) && tests[tested(instruction)] >= many_tests;
-    };
-    Places leads;
-    for (std::uint32_t place = 0; place < instructions.size(); ++place) {
-      const ir::Instruction& instruction = instructions[place];
-      if (instruction.is(Distribution::Permutation) || compares_draws(program_, instruction) ||
-          any_within(instruction, is_one_of_many_tests)) {
-        leads.push_back(place);
-      }
-    }
-    return leads;
-  }
 
   /// Whether it changed anything.
   bool follow(const Places& leads) {

@@ -1,6 +1,5 @@
 #pragma once
-/// Interval arithmetic on doubles. Ends are widened in proportion to their size, so an end at zero stays
-/// there.
+/// Interval arithmetic on doubles. Ends are widened in proportion to their size, so 0 stays 0.
 
 #include <cmath>
 

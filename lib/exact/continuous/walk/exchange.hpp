@@ -1,6 +1,5 @@
 #pragma once
-/// Sorting n exchangeable draws takes one row, not n!: they are put in order, and the weight is multiplied by
-/// n!.
+/// Sorting n exchangeable draws takes one row, not n!: they are put in order, and weigh n! times as much.
 
 #include "exact/continuous/walk/row.hpp"
 

@@ -14,8 +14,8 @@ inline std::size_t count_conditions(const Operation& cell) {
   return cell.is(Builtin::Select) || cell.form == Form::Then ? 1 : 0;
 }
 
-/// What is left of a graph to work out. Its root is its last cell. The operands of cell i are operands[ends[i
-/// - 1]..ends[i]).
+/// What is left of a graph to work out. Its root is its last cell.
+/// The operands of cell i are operands[ends[i - 1]..ends[i]).
 struct Expression {
   std::vector<Operation> cells;
   std::vector<std::uint32_t> ends;

@@ -27,8 +27,7 @@ struct Unfolded {
   bool relied_on_order = false;
 };
 
-/// Each instruction passes can_unfold. Throws GaveUp if it grows too large or
-/// shuffles twice.
+/// Each instruction passes can_unfold. Throws GaveUp if it grows too large or shuffles twice.
 Unfolded unfold(const ir::Program& program, const Part& part, const Unfolding& unfolding, Graph& graph);
 
 }  // namespace surely::exact::reduce

@@ -7,7 +7,7 @@
 
 namespace surely::exact::reduce {
 
-/// The distribution of an integer: `first + i * stride` has the chance weights[i] / total. The weights may
+/// The distribution of an integer: `first + i` has the chance weights[i] / total. The weights may
 /// fall short of the total, by what has been rounded away.
 struct Polynomial {
   Integer first;
@@ -15,7 +15,7 @@ struct Polynomial {
   Integer total = 1;
 };
 
-/// Independent copies of one integer. All the factors of a product have one stride, which is taken as 1.
+/// Independent copies of one integer.
 struct Factor {
   Polynomial polynomial;
   std::int64_t copies = 0;

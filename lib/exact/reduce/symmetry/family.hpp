@@ -2,9 +2,8 @@
 /// Finds collections that treat all their keys alike.
 ///
 /// A family is the versions of one collection: it starts as a constant, and is changed or read only at keys
-/// that are fresh draws from one set of values. A key is used for nothing else, and only on
-/// one version (its base) and on what that key itself made of it. So all that matters of a key is what its
-/// base holds there.
+/// that are fresh draws from one set of values. A key is used for nothing else, and only on one version
+/// (its base) and on what that key itself made of it. So all that matters of a key is what its base holds.
 
 #include <functional>
 #include <map>

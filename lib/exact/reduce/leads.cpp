@@ -1,0 +1,63 @@
+#include "exact/reduce/leads.hpp"
+
+namespace surely::exact::reduce {
+namespace {
+
+/// A die that is tested against this many constants may be read only through counts, and a value that this
+/// many draws are compared with may be worth guessing.
+constexpr int many_tests = 6;
+
+bool orders_draws(const ir::Program& program, const ir::Instruction& instruction) {
+  return (instruction.is(Builtin::Less) || instruction.is(Builtin::LessEqual)) &&
+         program.constant(instruction.operands[0]) == nullptr &&
+         program.constant(instruction.operands[1]) == nullptr;
+}
+
+}  // namespace
+
+bool gathers(const ir::Instruction& instruction) {
+  using enum Builtin;
+  return instruction.is(Sorted) || instruction.is(ToSet) || instruction.is(ToCounter) ||
+         instruction.is(MakeSet) || instruction.is(Median) || instruction.is(Remove);
+}
+
+bool compares_draws(const ir::Program& program, const ir::Instruction& instruction) {
+  return any_within(instruction, [&](const ir::Instruction& inner) {
+    using enum Builtin;
+    const auto is_random = [&](std::size_t i) { return program.constant(inner.operands[i]) == nullptr; };
+    const bool compares = inner.is(Equal) || inner.is(NotEqual) || inner.is(Count) || inner.is(Contains) ||
+                          inner.is(SetItem) || inner.is(AddTo);
+    return gathers(inner) || (compares && is_random(0) && is_random(1));
+  });
+}
+
+Places find_leads(const ir::Program& program, const ir::Block& block) {
+  const auto& instructions = block.instructions;
+  const auto draws = [](const ir::Instruction& instruction) { return instruction.op == ir::Op::Draw; };
+  if (std::none_of(instructions.begin(), instructions.end(), draws)) return {};
+  std::unordered_map<ir::Id, int> tests;
+  const auto tested = [&](const ir::Instruction& test) {
+    return test.operands[program.constant(test.operands[0]) != nullptr ? 1 : 0];
+  };
+  ir::for_each_instruction(block, [&](const ir::Instruction& instruction) {
+    if (instruction.is(Builtin::Equal)) ++tests[tested(instruction)];
+    if (!orders_draws(program, instruction)) return;
+    for (const ir::Id operand : instruction.operands) ++tests[operand];
+  });
+  const auto is_one_of_many_tests = [&](const ir::Instruction& instruction) {
+    if (orders_draws(program, instruction))
+      return std::max(tests[instruction.operands[0]], tests[instruction.operands[1]]) >= many_tests;
+    return instruction.is(Builtin::Equal) && tests[tested(instruction)] >= many_tests;
+  };
+  Places leads;
+  for (std::uint32_t place = 0; place < instructions.size(); ++place) {
+    const ir::Instruction& instruction = instructions[place];
+    if (instruction.is(Distribution::Permutation) || compares_draws(program, instruction) ||
+        any_within(instruction, is_one_of_many_tests)) {
+      leads.push_back(place);
+    }
+  }
+  return leads;
+}
+
+}  // namespace surely::exact::reduce

@@ -56,6 +56,15 @@ void check_all(std::initializer_list<Case> cases) {
   }
 }
 
+TEST_CASE("a counted loop is never run past its count") {
+  const Solution solution = solved(
+      "s = die(2)\nys = [1] * 3\ni = 0\nwhile i < 140 + s:\n  i += 1\n"
+      "  ys = [x for x in ys if x != s + 1000] + [i]\nask dist(tuple(ys))");
+  REQUIRE(solution.rows.size() == 2);
+  CHECK(solution.rows[0].outcome.items().size() == 144);
+  CHECK(is_exactly(solution.rows[0].answer, "1/2"));
+}
+
 TEST_CASE("the general method knows each discrete distribution") {
   check_all({
       {"ask P(flip(1e-30))", "1e-30"},

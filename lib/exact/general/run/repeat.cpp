@@ -89,7 +89,7 @@ void Machine::take_turns(const Step& step, std::int64_t turns, Table& running, T
     }
     if (!std::has_single_bit(static_cast<std::uint64_t>(done)) || running.empty()) continue;
     const bool holds_up = running.size() >= std::exchange(earlier_rows, running.size());
-    if (done < first_look) continue;
+    if (done < first_look || done == turns) continue;
     const auto left = static_cast<double>(turns - done);
     if (leap(step, turns - done, left * static_cast<double>(before - context_.budget.left()), running,
              stopped, leaks))
@@ -119,8 +119,14 @@ bool Machine::leap(const Step& step, std::int64_t turns, double plain_work, Tabl
     states.add(key.data());
   }
   Table edges(Ids(2));
-  for (std::size_t from = 0; from < states.size(); ++from) {
+  // The states come in order of the fewest steps to them. One that takes all the turns must not be run on.
+  std::int64_t steps = 0;
+  for (std::size_t from = 0, next_level = states.size(); from < states.size(); ++from) {
     if (static_cast<double>(states.size()) > most_states) return false;
+    if (from == next_level) {
+      if (++steps == turns) break;
+      next_level = states.size();
+    }
     Leaks leaked;
     const bool goes_on = states[from][columns.size()] == bool_word(true);
     Table next = Table::certain(columns, states[from]);

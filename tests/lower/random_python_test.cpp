@@ -115,6 +115,12 @@ TEST_CASE("a change to a list shows wherever the list is held") {
   }
 }
 
+TEST_CASE("a list that a loop makes from itself is not fused with that loop") {
+  check_against_traces(
+      "s = die(2)\nys = [1, 1]\nfor i in range(die(3)):\n  ys = [y for y in ys if y != s] + [i]\nr = "
+      "sum(ys)");
+}
+
 TEST_CASE("all and any stop where going on would show") {
   for (const char* story :
        {"xs = [die(2), 1, 2]\nr = any(xs.pop(0) == 1 for _ in range(3)), xs",

@@ -43,12 +43,14 @@ class Fuser {
   static constexpr double longest_piece = 256;
   static constexpr std::size_t most_separate_leaves = 8;
 
+  struct Web;
   struct Origin {
     Instruction* instruction = nullptr;
     /// The order in which variables come into scope, and in which their instructions start.
     std::uint32_t defined = 0;
     std::uint32_t started = 0;
     bool is_member = false;
+    const Web* web = nullptr;
   };
   struct Web {
     std::vector<std::pair<Id, Instruction*>> reads;
@@ -150,10 +152,18 @@ class Fuser {
     web.start = std::min(web.start, origin(to).started);
     web.facts = join(web.facts, join(analysis_[from], analysis_[to]));
     ++web.size;
+    origin(to).web = &web;
   }
 
   bool is_early(const Web& web, Id id) {
     return program_.constant(id) != nullptr || origin(id).defined < web.start;
+  }
+
+  /// Whether the loop makes some of the web's own values. It cannot then give way to a fold over them.
+  bool feeds(const Instruction& loop, const Web& web) {
+    bool does = false;
+    for_each_definition(loop, [&](Id id) { does = does || origin(id).web == &web; });
+    return does;
   }
 
   /// The Loop over all of `sequence` whose step `read` takes an item at.
@@ -189,6 +199,7 @@ class Fuser {
                       [&, id = sequence](Id other) { return other == id; }))
         return false;
       Instruction* loop = with_loops ? loop_of(*reader, sequence) : nullptr;
+      if (loop != nullptr && feeds(*loop, web)) return false;
       std::optional<Fold> fold = loop != nullptr
                                      ? fold_for_loop(program_, *loop, sequence)
                                      : fold_for_operation(program_, analysis_, *reader, web.facts);

@@ -96,6 +96,20 @@ TEST_CASE("a long list is filled by a loop only if it is then fused away") {
     CHECK_FALSE(has_text(code_of(story + question), "loop"));
 }
 
+TEST_CASE("a while loop that only counts has a count") {
+  const auto [start, test, stride, range] =
+      GENERATE(table<std::string, std::string, std::string, std::string>({
+          {"0", "i < 10^6", "1", "10^6"},
+          {"2", "i < 10^6", "7", "2, 10^6, 7"},
+          {"1", "i <= 10^6", "3", "1, 10^6 + 1, 3"},
+          {"10^6", "i >= 0", "-3", "10^6, -1, -3"},
+          {"10^6", "i > 0", "-2", "10^6, 0, -2"},
+      }));
+  const std::string body = ":\n  t += die() * die() * die() * die() * i\n", question = "ask E[t]";
+  CHECK(code_of("t = 0\ni = " + start + "\nwhile " + test + body + "  i += " + stride + "\n" + question) ==
+        code_of("t = 0\nfor i in range(" + range + ")" + body + question));
+}
+
 TEST_CASE("an element that is known to be there needs no audit") {
   const auto [change, may_fail] = GENERATE(table<std::string, bool>({
       {"xs.remove(max(xs))", false},

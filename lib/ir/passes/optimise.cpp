@@ -86,6 +86,7 @@ bool try_fusing_loops(Program& program, Analysis& analysis) {
 bool restructure(Program& program, Analysis& analysis) {
   const Census census(program);
   if ((census.recurses && passes::loop_recursions(program, analysis)) ||
+      (census.loops && passes::count_loops(program)) ||
       (census.merges && passes::fill_placeholders(program, analysis)) ||
       (census.reads_sequences && passes::fuse_collections(program, analysis, false))) {
     analysis = settle(program);

@@ -17,6 +17,9 @@ void nest_short_circuits(Program& program);
 void sink(Program& program, const Analysis& analysis);
 /// Turns tail recursion, and recursion that only adds to or multiplies its result, into loops.
 bool loop_recursions(Program& program, const Analysis& analysis);
+/// Gives a count to each loop that only a counter ends.
+bool count_loops(Program& program);
+
 /// Replaces each None that is passed along but never read by a value of the kind that is read.
 bool fill_placeholders(Program& program, const Analysis& analysis);
 /// Replaces a collection that only grows by the folds that read it, or one that only shrinks by cursors.

@@ -16,8 +16,11 @@ Id Program::add_constant(const Value& value) {
 }
 
 void Program::set_name(Id id, const std::string& name) {
-  const auto found = std::find(names_.rbegin(), names_.rend(), name);
-  if (found == names_.rend()) {
+  // Keeping a name twice costs less than searching them all.
+  constexpr std::ptrdiff_t most_searched = 64;
+  const auto end = names_.rbegin() + std::min(std::ssize(names_), most_searched);
+  const auto found = std::find(names_.rbegin(), end, name);
+  if (found == end) {
     variables_[index(id)].name = names_.size();
     names_.push_back(name);
   } else {

@@ -40,7 +40,7 @@ void assign_item(Interpreter& self, const Value& collection, const Value& key, c
   constexpr std::size_t most_places = 32;
   const Value list = contents(self, collection);
   if (!is_random(key) || !list.is(Kind::List) || list.items().size() > most_places ||
-      objects_in(self, Value::tuple({list, value})).empty()) {
+      !(has_objects(self, list) || has_objects(self, value))) {
     return mutate(self, Builtin::SetItem, {collection, key, value});
   }
   std::vector<Value> places;

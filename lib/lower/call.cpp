@@ -16,6 +16,7 @@ Value call_one_of(Interpreter& self, const std::vector<Value>& parts, std::size_
                   const Arguments& arguments) {
   const auto call_it = [&] { return call(self, parts[option + 1], arguments); };
   if (option + 2 == parts.size()) return call_it();
+  const auto level = self.nest();
   return choose(self, equals(self, parts[0], Value::integer(static_cast<std::int64_t>(option))), call_it,
                 [&] { return call_one_of(self, parts, option + 1, arguments); });
 }
@@ -27,14 +28,14 @@ Value call_memoised(Interpreter& self, const Value& closure, std::vector<Value> 
     return call_closure(self, closure, std::move(arguments));
   }
   const auto refresh = [&] {
-    if (std::exchange(self.memo_epoch, self.store.epoch) != self.store.epoch && !self.memo.empty())
-      self.memo = {};
+    if (std::exchange(self.memo.epoch, self.store.epoch) != self.store.epoch && !self.memo.results.empty())
+      self.memo.results = {};
   };
   std::vector<Value> parts = arguments;
   parts.push_back(Value::integer(number_of(closure)));
   Value key = Value::tuple(std::move(parts));
   refresh();
-  if (const auto found = self.memo.find(key); found != self.memo.end()) {
+  if (const auto found = self.memo.results.find(key); found != self.memo.results.end()) {
     self.progress += key.hash();
     return found->second;
   }
@@ -53,7 +54,7 @@ Value call_memoised(Interpreter& self, const Value& closure, std::vector<Value> 
   if (self.store.oldest_change >= first_cell && before == std::tuple(self.effects, self.ir.count) &&
       !result.has_handles() && self.steps - steps >= least_memoised_steps) {
     refresh();
-    self.memo.emplace(std::move(key), result);
+    self.memo.results.emplace(std::move(key), result);
     self.spend(least_memoised_steps);
   }
   self.store.oldest_change = std::min(self.store.oldest_change, oldest_change);

@@ -49,6 +49,7 @@ ir::Term read_term(Interpreter& self, ir::Id id) {
 
 std::size_t term_of(Interpreter& self, ir::Id id) {
   if (const auto found = self.terms.find(id); found != self.terms.end()) return found->second;
+  const auto level = self.nest();
   ir::Term term = read_term(self, id);
   self.draft.model.terms.push_back(std::move(term));
   return self.terms[id] = self.draft.model.terms.size() - 1;

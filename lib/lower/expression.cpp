@@ -12,9 +12,6 @@ namespace {
 using syntax::Expression;
 using syntax::Operator;
 
-/// Expressions under way at once, through all the calls under way. The stack holds this many.
-constexpr std::size_t most_nested_expressions = 4 * limits::recursion;
-
 Value negation(Interpreter& self, const Value& value) {
   return operate(self, Builtin::Not, {truth_of(self, value)});
 }
@@ -53,6 +50,7 @@ Value comparison(Interpreter& self, const Expression& chain, std::size_t first, 
   const Value right = evaluate(self, chain.parts[first + 1], frame);
   Value holds = compare(self, chain.operators[first], left, right);
   if (first + 1 == chain.operators.size()) return holds;
+  const auto level = self.nest();
   return choose(
       self, holds, [&] { return comparison(self, chain, first + 1, right, frame); },
       [] { return Value::boolean(false); });
@@ -222,9 +220,7 @@ Value evaluate(Interpreter& self, const Expression& expression, const FramePoint
   if (expression.form == Expression::Form::Literal) return expression.value;
   // An exception leaves the span where it was thrown, for whoever catches it.
   const Span outer = std::exchange(self.ir.span, expression.span);
-  const Override deeper(self.nesting, self.nesting + 1);
-  if (self.nesting > most_nested_expressions)
-    throw LimitError("calls and expressions are nested too deeply here");
+  const auto level = self.nest();
   self.spend(1);
   Value value = evaluate_form(self, expression, frame);
   self.ir.span = outer;

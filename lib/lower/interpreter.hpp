@@ -8,6 +8,12 @@
 
 namespace surely::lower {
 
+/// The results of calls with constant arguments and no effects, as of a Store::epoch.
+struct Memo {
+  std::unordered_map<Value, Value, ValueHash> results;
+  std::uint64_t epoch = 0;
+};
+
 struct Interpreter : Machine {
   Interpreter(const Settings& settings, Suspects& suspects);
 
@@ -20,9 +26,7 @@ struct Interpreter : Machine {
   std::uint32_t recursions = 0;
   /// Where `return` leaves its value.
   Cell result = 0;
-  /// Calls with constant arguments and no effects, as of Store::epoch `memo_epoch`.
-  std::unordered_map<Value, Value, ValueHash> memo;
-  std::uint64_t memo_epoch = 0;
+  Memo memo;
 
   /// The calls of `all` and `any` that were found to need a branch for each element.
   std::set<Site> stopping_tests;
@@ -43,11 +47,22 @@ struct Interpreter : Machine {
   Trace* trace = nullptr;
   std::size_t forever_steps = 0;
 
+  /// One level further into calls, blocks and expressions, for as long as the result lives. Throws before the
+  /// stack runs out.
+  [[nodiscard]] Override<std::size_t> nest() {
+    if (nesting >= most_nesting) refuse_nesting();
+    return {nesting, nesting + 1};
+  }
+
   template <class Syntax>
   const Scope& scope(const Syntax& syntax) {
     const auto found = scopes.find(&syntax);
     return found != scopes.end() ? found->second : scopes.emplace(&syntax, scope_of(syntax)).first->second;
   }
+
+ private:
+  static constexpr std::size_t most_nesting = 4 * limits::recursion;
+  [[noreturn]] static void refuse_nesting();
 };
 
 /// A traced run was dropped by an `observe`.
@@ -57,6 +72,8 @@ struct Dropped {};
 FramePointer new_frame(Interpreter& self, const Scope& scope, FramePointer parent);
 Value look_up(Interpreter& self, const Frame& frame, const std::string& name);
 void assign_name(Interpreter& self, const Frame& frame, const std::string& name, Value value);
+/// Whether a variable of that name holds a function now.
+bool names_function(Interpreter& self, const Frame& frame, std::string_view name);
 /// The name of a top-level variable that is or holds the cell, or "".
 std::string name_of_cell(Interpreter& self, Cell cell);
 
@@ -95,6 +112,8 @@ struct Sink {
   std::function<void(const Value& element)> take;
   /// If set, a cell that holds True for as long as more elements are wanted.
   std::optional<Cell> wanted;
+  /// Whether `take` may leave by break or return.
+  bool may_leave = false;
 };
 void for_each(Interpreter& self, const Value& iterable, const Sink& sink);
 /// Feeds the elements of a comprehension, whose first iterable has been evaluated, to the sink.

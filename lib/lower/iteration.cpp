@@ -66,22 +66,25 @@ Cursor view_cursor(Interpreter& self, const Value& dict, Builtin view) {
 Cursor cursor_of(Interpreter& self, const Value& iterable);
 
 Cursor zip_cursor(Interpreter& self, const std::vector<Value>& iterables) {
-  std::vector<Cursor> cursors;
+  std::vector<decltype(Cursor::count)> counts;
+  std::vector<decltype(Cursor::at)> readers;
   Cursor zip;
   for (const Value& iterable : iterables) {
-    cursors.push_back(cursor_of(self, iterable));
-    zip.sources.insert(zip.sources.end(), cursors.back().sources.begin(), cursors.back().sources.end());
-    zip.premises.merge(cursors.back().premises);
+    Cursor cursor = cursor_of(self, iterable);
+    counts.push_back(std::move(cursor.count));
+    readers.push_back(std::move(cursor.at));
+    zip.sources.insert(zip.sources.end(), cursor.sources.begin(), cursor.sources.end());
+    zip.premises.merge(cursor.premises);
   }
-  zip.count = [&self, cursors] {
-    Value least = cursors.empty() ? Value::integer(0) : cursors[0].count();
-    for (std::size_t i = 1; i < cursors.size(); ++i)
-      least = operate(self, Builtin::Lesser, {least, cursors[i].count()});
+  zip.count = [&self, counts] {
+    Value least = counts.empty() ? Value::integer(0) : counts[0]();
+    for (std::size_t i = 1; i < counts.size(); ++i)
+      least = operate(self, Builtin::Lesser, {least, counts[i]()});
     return least;
   };
-  zip.at = [cursors](const Value& position) {
+  zip.at = [readers](const Value& position) {
     std::vector<Value> elements;
-    for (const Cursor& cursor : cursors) elements.push_back(cursor.at(position));
+    for (const auto& at : readers) elements.push_back(at(position));
     return Value::tuple(std::move(elements));
   };
   return zip;
@@ -106,6 +109,9 @@ Cursor generator_cursor(Interpreter& self, const Value& generator) {
   const std::size_t logged = self.store.log.size();
   const Cell outer_limit = self.store.log_below;
   const Override logging(self.store.log_below, self.store.size());
+  // A memoised call reads nothing, so calls from before are made again.
+  std::optional<Override<Memo>> forgetting;
+  if (outer_limit == 0) forgetting.emplace(self.memo, Memo{});
   Cursor cursor = data_cursor(self, as_data(self, generator));
   const auto is_visible = [&](Cell cell) { return self.store.is_visible(cell); };
   const std::vector<Cell> changed = attempt.changed();
@@ -168,6 +174,7 @@ void go_through(Interpreter& self, const Cursor& cursor, const Sink& sink) {
   } else {
     loop.count = cursor.count();
     loop.is_flat = true;
+    loop.takes_all_steps = !sink.wanted && !sink.may_leave;
     if (sink.wanted) loop.test = [&](const Value&) { return is_wanted(); };
   }
   loop.body = [&](const Value& step) {
@@ -194,7 +201,7 @@ void run_clauses(Interpreter& self, const Expression& comprehension, std::size_t
     rest();
   };
   const Span outer = std::exchange(self.ir.span, clause.span);
-  for_each(self, iterable, {take, sink.wanted});
+  for_each(self, iterable, {take, sink.wanted, sink.may_leave});
   self.ir.span = outer;
 }
 
@@ -228,10 +235,11 @@ bool is_iterator(Interpreter& self, const Value& value) {
 
 void for_each(Interpreter& self, const Value& iterable, const Sink& sink) {
   if (!pushes(self, iterable)) return go_through(self, cursor_of(self, iterable), sink);
+  const auto level = self.nest();
   const Entity entity = take_iterator(self, iterable);
   if (entity.form == Entity::Form::Generator)
     return comprehend(self, *entity.scope, entity.frame, entity.parts[0], sink);
-  for_each(self, entity.parts[0], {adapter(self, entity, sink), sink.wanted});
+  for_each(self, entity.parts[0], {adapter(self, entity, sink), sink.wanted, sink.may_leave});
 }
 
 void comprehend(Interpreter& self, const Scope& scope, const FramePointer& parent, const Value& first,

@@ -98,6 +98,10 @@ Interpreter::Interpreter(const Settings& settings, Suspects& suspects) : Machine
   define_built_ins(*this);
 }
 
+void Interpreter::refuse_nesting() {
+  throw LimitError(fmt::format("calls, blocks and expressions are nested more than {} deep", most_nesting));
+}
+
 ir::Model lower(const syntax::Module& module, const Settings& settings) {
   ir::Model model;
   interpret(module, settings, [&](Interpreter& self) {

@@ -22,6 +22,7 @@ struct Settings {
   /// In bytes. A model that takes more to lower is refused, though never below 64 MiB.
   std::uint64_t memory = Budget::default_memory;
   std::uint64_t most_steps = limits::constant_steps;
+  std::size_t most_instructions = limits::instructions;
 };
 
 /// Throws ModelError. A claim whose left side is a Name with no text is about the first question.

@@ -143,6 +143,11 @@ void assign_name(Interpreter& self, const Frame& frame, const std::string& name,
   content = {std::move(value), Value::boolean(true)};
 }
 
+bool names_function(Interpreter& self, const Frame& frame, std::string_view name) {
+  const std::optional<Cell> cell = find_cell(self, frame, name);
+  return cell && has_tag(self.store[*cell].value, Tag::Entity);
+}
+
 std::string name_of_cell(Interpreter& self, Cell cell) {
   if (const std::string* name = self.store.label(cell).name) return *name;
   for (Cell variable = self.module->first; variable < self.module->first + self.module->size; ++variable) {

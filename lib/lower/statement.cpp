@@ -26,10 +26,11 @@ void end_loop(Interpreter& self, const Statement& loop, const FramePointer& fram
 }
 
 void execute_for(Interpreter& self, const Statement& loop, const FramePointer& frame) {
-  for_each(self, evaluate(self, loop.parts[1], frame), {[&](const Value& element) {
-             assign_step(self, loop.parts[0], element, frame);
-             execute_step(self, loop, frame);
-           }});
+  const auto take = [&](const Value& element) {
+    assign_step(self, loop.parts[0], element, frame);
+    execute_step(self, loop, frame);
+  };
+  for_each(self, evaluate(self, loop.parts[1], frame), {.take = take, .may_leave = true});
   end_loop(self, loop, frame);
 }
 
@@ -56,6 +57,8 @@ void execute_if(Interpreter& self, const Statement& statement, const FramePointe
 }
 
 void execute_observe(Interpreter& self, const Statement& statement, const FramePointer& frame) {
+  if (statement.parts[0].bracketed && names_function(self, *frame, "observe"))
+    throw Refusal("'observe' is both a statement and a function here; rename the function");
   if (self.in_question) throw Refusal("a question cannot observe; put the condition after a bar: P(a | b)");
   if (self.in_forever) throw Refusal("observe cannot stand inside forever; put it below, or after a bar");
   ++self.observations;
@@ -104,7 +107,7 @@ void execute_one(Interpreter& self, const Statement& statement, const FramePoint
 
 void execute(Interpreter& self, const std::vector<Statement>& statements, const FramePointer& frame) {
   const Span outer = self.ir.span;
-  const Override deeper(self.nesting, self.nesting + 1);
+  const auto level = self.nest();
   for (const Statement& statement : statements) {
     if (!proceed(self)) break;
     self.ir.span = statement.span;

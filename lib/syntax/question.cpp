@@ -35,6 +35,14 @@ bool is_numpy_mask(const Expression& event) {
   return event.form == Expression::Form::Comparison && event.bracketed;
 }
 
+/// `(a, b)` or `[x > 3 for x in xs]`, which Python takes as true whatever it holds.
+bool is_bundle_of_events(const Expression& event) {
+  using enum Expression::Form;
+  const auto filters = [](const Expression& clause) { return clause.form == IfClause; };
+  return event.form == Tuple || event.form == List || event.form == Set ||
+         (event.form == ListComprehension && std::none_of(event.parts.begin(), event.parts.end(), filters));
+}
+
 bool is_rounded_decimal(const Expression& value) {
   if (value.form == Expression::Form::Unary) return is_rounded_decimal(value.parts[0]);
   if (value.form != Expression::Form::Literal || value.text.find_first_of(".e") == std::string::npos)
@@ -233,6 +241,10 @@ std::vector<Expression> Parser::question_items(const std::string& name) {
       take();
     }
     items.push_back(named_expression());
+    if ((name == "P" || name == "observe") && is_bundle_of_events(items.back())) {
+      throw ModelError("a tuple or list is true whatever it holds; join events with 'and', or write all(...)",
+                       items.back().span);
+    }
     if (!takes_two || items.size() > 1) refuse_decimal_comma();
   } while (accept(",") && !at(")") && !at("]"));
   return items;

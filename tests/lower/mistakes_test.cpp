@@ -70,6 +70,15 @@ constexpr std::pair<const char*, const char*> mistakes[] = {
      "2:1 a generator that reads what the loop changes cannot be zipped; write list(...) around it"},
     {"def f(x):\n  observe flip()\nz = list(zip([1], map(f, [1, 2])))",
      "3:5 a generator that observes cannot be zipped; write list(...) around it"},
+    {"def f(x): return x * k + sum(i for i in range(30))\nk = 1\nf(1)\nfor a, b in zip(map(f, [1, 1]), [3, "
+     "4]): k += 1",
+     "4:1 a generator that reads what the loop changes cannot be zipped; write list(...) around it"},
+    {"def f(): observe(1)\ndef observe(x): pass\nf()",
+     "1:10 'observe' is both a statement and a function here; rename the function"},
+    {"z = [1]\nfor _ in range(999): z = map(abs, z)",
+     "2:26 iterators are nested more than 200 deep; write list(...) around this one"},
+    {"def f(n): return 1 + (1 + (1 + (1 + f(n))))\nf(0)",
+     "1:23 calls, blocks and expressions are nested more than 40000 deep"},
     {"x = {}.pop(1)", "1:5 pop found no such key in the dict"},
     {"x = [1].add(2)",
      "1:5 a value of type list has no method 'add'; it has append, extend, insert, pop, remove, sort, "
@@ -90,8 +99,6 @@ constexpr std::pair<const char*, const char*> mistakes[] = {
      "1:18 calls are nested more than 10000 deep; does this recursion end?"},
     {"x = ()\nfor _ in range(60): x = (x, x)",
      "2:25 this would have more than 10000000 elements, the limit for one collection or string"},
-    {"x = [die()] * 1000000\nfor i in range(4):\n  for j in range(4): y = set(x), set(x)",
-     "3:34 the model is too large: it unfolds to more than 2000000 operations"},
     {"param n = die()", "1:1 a param is a constant; for a random value write n = ..."},
     {"param n = 1\nparam n = 2", "2:1 'n' is declared twice"},
     {"symbol p = pi", "1:1 a symbol is checked at a fraction, as in: symbol p = 1/3"},
@@ -139,12 +146,23 @@ TEST_CASE("each mistake has its message and its place") {
 }
 
 TEST_CASE("long numbers, formulas and collections count as many steps") {
-  for (const char* source : {"for i in range(10^4): x = factorial(10^5 + i)",
-                             "for i in range(10^4): x = 'a' * 10^7", "for i in range(10^6): x = pi + i"}) {
+  for (const char* source : {"for i in range(100): x = factorial(10^5 + i)",
+                             "for i in range(100): x = 'a' * 10^6", "for i in range(10^4): x = pi + i"}) {
     INFO(source);
-    CHECK(error_of(source).ends_with(
-        " the model takes more than 60000000 steps before any sampling; does this ever end?"));
+    CHECK(error_of(source, {.most_steps = 600'000})
+              .ends_with(" the model takes more than 600000 steps before any sampling; does this ever end?"));
   }
+}
+
+TEST_CASE("a loop with too many steps is refused early, unless it may be left") {
+  CHECK(error_of("xs = [0 for i in range(10^12)]") ==
+        "1:9 the model takes more than 60000000 steps before any sampling; does this ever end?");
+  CHECK(error_of("for i in range(10^12):\n  if i == 200001: break") == "no error");
+}
+
+TEST_CASE("a model unfolds to a limited number of operations") {
+  CHECK(error_of("xs = [die() for _ in range(200)]", {.most_instructions = 100}) ==
+        "1:7 the model is too large: it unfolds to more than 100 operations");
 }
 
 TEST_CASE("lowering keeps within the memory that it is given") {

@@ -115,6 +115,8 @@ f(1); r = f(2))py",
     {R"py(r = (divmod(-7, 2), sorted({1, 2}.difference([2])), {1}.issubset([1, 2]), {3}.issubset({1})))py",
      R"py(((-4, 1), [1], True, False))py"},
     {R"py(sum = sum([1, 2]); r = sum)py", R"py(3)py"},
+    {R"py(a = {"n": 2}; b = {"n": 1, "to": a}; a["to"] = b; r = sorted([a, b], key=lambda x: x["n"])[0].get("to")["n"])py",
+     R"py(2)py"},
     {R"py(r = []
 for x in (y for a in range(3) for y in range(a + 1)):
     if x == 1: break

@@ -89,7 +89,7 @@ Value sorted(Interpreter& self, const Value& iterable, const Value& key, const V
   const Value backward = truth_of(self, given_or(reverse, Value::boolean(false)));
   const Value keys = keys_of(self, list, key);
   // Sorting by keys only moves the elements, so those that are objects stay themselves.
-  const bool moves_objects = !objects_in(self, contents(self, list)).empty();
+  const bool moves_objects = holds_objects(self, list);
   Value result = keys != list || moves_objects ? operate(self, Builtin::SortedBy, {list, keys, backward})
                                                : operate(self, Builtin::Sorted, {list, backward});
   if (!is_random(contents(self, result)) || moves_objects) return result;
@@ -99,7 +99,7 @@ Value sorted(Interpreter& self, const Value& iterable, const Value& key, const V
 
 Value dict_of(Interpreter& self, const Value& source) {
   const Value data = as_data(self, source);
-  if (objects_in(self, contents(self, data)).empty() && !is_array(contents(self, data))) {
+  if (!holds_objects(self, data) && !is_array(contents(self, data))) {
     return operate(self, Builtin::ToDict, {data});
   }
   const bool is_dict = kinds_of(self, data).within({Kind::Dict, Kind::Counter});

@@ -14,10 +14,6 @@ std::optional<std::vector<Value>> random_elements(Interpreter& self, const Value
   return known_elements(self, data);
 }
 
-bool holds_objects(Interpreter& self, const Value& data) {
-  return !objects_in(self, contents(self, data)).empty();
-}
-
 Value total_of(Interpreter& self, const Value& iterable, Value start, Builtin step, Builtin whole) {
   if (!is_iterator(self, iterable) || self.entity(iterable).form == Entity::Form::View) {
     const Value data = as_data(self, iterable);

@@ -59,7 +59,7 @@ Value pop_from_set(Interpreter& self, Bound arguments) {
 }
 
 Value remove_from_list(Interpreter& self, Bound arguments) {
-  if (objects_in(self, contents(self, arguments[0])).empty()) {
+  if (!holds_objects(self, arguments[0])) {
     mutate(self, Builtin::Remove, {arguments[0], arguments[1]});
   } else {
     mutate(self, Builtin::Pop, {arguments[0], operate(self, Builtin::Index, arguments)});
@@ -120,8 +120,8 @@ Value update(Interpreter& self, Bound arguments) {
 
 Value get(Interpreter& self, Bound arguments) {
   const Value fallback = given_or(arguments[2], {});
-  const bool has_objects = !objects_in(self, Value::tuple({contents(self, arguments[0]), fallback})).empty();
-  if (!has_objects) return operate(self, Builtin::Get, {arguments[0], arguments[1], fallback});
+  if (!holds_objects(self, arguments[0]) && !has_objects(self, fallback))
+    return operate(self, Builtin::Get, {arguments[0], arguments[1], fallback});
   return choose(
       self, contains(self, arguments[0], arguments[1]),
       [&] { return item_of(self, arguments[0], arguments[1]); }, [&] { return Value(fallback); });

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "diagnostic/limits.hpp"
-
 namespace surely::lower {
 
 ir::Id Emitter::constant(const Value& value) {
@@ -13,9 +11,9 @@ ir::Id Emitter::constant(const Value& value) {
 }
 
 ir::Id Emitter::variable(ir::Facts facts) {
-  if (facts_.size() > 2 * limits::instructions || count > limits::instructions) {
+  if (facts_.size() > 2 * most_instructions_ || count > most_instructions_) {
     throw LimitError(
-        fmt::format("the model is too large: it unfolds to more than {} operations", limits::instructions));
+        fmt::format("the model is too large: it unfolds to more than {} operations", most_instructions_));
   }
   facts_.push_back(std::move(facts));
   return program.add_variable();

@@ -9,7 +9,7 @@ namespace surely::lower {
 
 class Emitter {
  public:
-  Emitter() : blocks_(1) {}
+  explicit Emitter(std::size_t most_instructions) : most_instructions_(most_instructions), blocks_(1) {}
 
   ir::Id constant(const Value& value);
   ir::Id variable(ir::Facts facts);
@@ -35,6 +35,7 @@ class Emitter {
  private:
   ir::Id define(ir::Instruction instruction);
 
+  std::size_t most_instructions_;
   std::vector<ir::Block> blocks_;
   std::deque<ir::Facts> facts_;
 };

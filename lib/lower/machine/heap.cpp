@@ -33,17 +33,19 @@ void mark_aliased(Machine& machine, const Origins& origins) {
 }
 
 /// Finds the objects inside a value; with `itself`, the value too.
-void collect_holdings(Machine& machine, const Value& value, bool itself, Holdings& into) {
+void collect_holdings(Machine& machine, const Value& value, bool itself, Holdings& into,
+                      std::size_t depth = 0) {
   if (!value.has_handles()) return;
   if (is_object(value)) {
     Holdings inside;
-    collect_holdings(machine, contents(machine, value), true, inside);
+    machine.spend(1);
+    collect_holdings(machine, contents(machine, value), true, inside, depth);
     if (itself) unite(inside.origins, alias_of(machine, number_of(value)).origins);
     into.include(inside);
   } else if (const Holdings* held = holdings_of(machine, value)) {
     into.include(*held);
   } else {
-    for (const Value& part : parts_of(value)) collect_holdings(machine, part, true, into);
+    for (const Value& part : parts_of(value)) collect_holdings(machine, part, true, into, deeper(depth));
   }
 }
 
@@ -116,7 +118,7 @@ bool can_follow(Machine& machine, Cell object, const Value& identity, const Valu
     return false;
   const ir::Facts& facts = machine.ir.facts(id_of(collection));
   return (facts.is({Kind::List}) || facts.is({Kind::Dict})) &&
-         objects_in(machine, machine.store[object].value).empty();
+         !has_objects(machine, machine.store[object].value);
 }
 
 /// Writes a changed element back into the collections that it was read from, and lists them, itself first.
@@ -302,6 +304,18 @@ Origins objects_in(Machine& machine, const Value& value) {
   Holdings held;
   collect_holdings(machine, value, true, held);
   return held.origins;
+}
+
+bool has_objects(Machine& machine, const Value& value) {
+  if (!value.has_handles()) return false;
+  const auto parts = parts_of(value);
+  return is_object(value) || holdings_of(machine, value) != nullptr ||
+         std::any_of(parts.begin(), parts.end(),
+                     [&](const Value& part) { return has_objects(machine, part); });
+}
+
+bool holds_objects(Machine& machine, const Value& value) {
+  return has_objects(machine, contents(machine, value));
 }
 
 void spoil(Machine& machine, const Origins& objects) { update_others(machine, 0, {.origins = objects}, {}); }

@@ -33,6 +33,9 @@ void put(Machine& machine, Cell cell, Content content);
 void propagate_change(Machine& machine, Cell object, bool is_append = false);
 /// The objects that the value is or holds, at any depth.
 Origins objects_in(Machine& machine, const Value& value);
+/// Whether there are any; and whether there are any besides the value itself.
+bool has_objects(Machine& machine, const Value& value);
+bool holds_objects(Machine& machine, const Value& value);
 /// Makes these objects unreadable, after a change that lowering cannot follow.
 void spoil(Machine& machine, const Origins& objects);
 

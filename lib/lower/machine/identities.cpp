@@ -31,7 +31,7 @@ std::string_view roles_of(Builtin builtin) {
 
 /// None if it is not known, or if there are more objects inside.
 Value identity_of(Machine& machine, const Value& element) {
-  if (!objects_in(machine, contents(machine, element)).empty()) return {};
+  if (holds_objects(machine, element)) return {};
   return is_object(element) ? alias_of(machine, number_of(element)).identity : no_identity();
 }
 

@@ -15,6 +15,8 @@ constexpr int most_constant_stalls = 1'000;
 
 /// A longer loop is unrolled only if its steps differ.
 constexpr std::int64_t most_plain_steps = 250;
+/// A loop that is still constant after this many steps is taken to stay so.
+constexpr std::int64_t most_hopeful_steps = 200'000;
 
 struct TooLong {
   const Repetition* loop;
@@ -52,6 +54,9 @@ class Unrolling {
       return emitted > most_unrolled_instructions || stalls >= (emitted > 0 ? 1 : most_constant_stalls);
     }
     const std::int64_t count = loop_.count.small();
+    if (steps == most_hopeful_steps && loop_.takes_all_steps && emitted == 0 &&
+        std::cmp_greater(count, machine_.settings.most_steps))
+      machine_.spend(count);
     is_plain_ = is_plain_ && !may_exit && !machine_.suspects.hidden_constant;
     if (may_exit && count - steps > most_unrolled_exits) return true;
     if (is_plain_ && has_plain_steps(steps)) return true;

@@ -18,6 +18,8 @@ struct Repetition {
   std::function<Value(const Value& step)> test;
   /// Whether `test` stays false once it is, so that unrolled steps can follow one another instead of nesting.
   bool is_flat = false;
+  /// Whether only a mistake can end it before its count.
+  bool takes_all_steps = false;
   std::function<void(const Value& step)> body;
 };
 

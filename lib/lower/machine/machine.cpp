@@ -20,7 +20,16 @@ std::uint64_t peak_memory_of_process() {
 
 Value Machine::add(Entity entity) {
   spend(8);
-  if (!entity.is_function()) entity.unread = store.temporary({});
+  if (!entity.is_function()) {
+    for (const Value& part : entity.parts) {
+      if (has_tag(part, Tag::Entity)) entity.depth = std::max(entity.depth, this->entity(part).depth);
+    }
+    if (++entity.depth > limits::nesting) {
+      throw LimitError(fmt::format("iterators are nested more than {} deep; write list(...) around this one",
+                                   limits::nesting));
+    }
+    entity.unread = store.temporary({});
+  }
   entities.push_back(std::move(entity));
   return make_handle(Tag::Entity, entities.size() - 1);
 }

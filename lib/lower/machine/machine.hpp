@@ -52,6 +52,8 @@ struct Entity {
   CallChain* chain = nullptr;
   /// For an iterator: valid until it has been read.
   Cell unread = 0;
+  /// For an iterator: how many lie inside one another, from this one down.
+  std::size_t depth = 0;
 
   bool is_function() const { return form <= Form::OneOf; }
 };
@@ -122,7 +124,7 @@ struct Machine {
   /// If set, draws are made and not emitted.
   const Chooser* chooser = nullptr;
 
-  Emitter ir;
+  Emitter ir{settings.most_instructions};
   Store store;
   std::deque<Entity> entities;
   Aliases aliases;

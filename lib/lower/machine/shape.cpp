@@ -37,7 +37,7 @@ bool outlives(Machine& machine, const Value& value, const Horizon& horizon, std:
   if (!has_tag(value, Tag::Entity)) return !value.has_handles() || all_outlive(parts_of(value));
   if (number_of(value) < horizon.entities) return true;
   const Entity& entity = machine.entity(value);
-  if (horizon.repeats || !entity.is_function()) return false;
+  if (horizon.repeats || !entity.is_function() || depth > limits::nesting) return false;
   if (depth > 0)
     return !entity.frame || entity.frame->first < horizon.mark ? all_outlive(entity.parts) : false;
   for (const Frame* frame = entity.frame.get(); frame != nullptr && frame->first > horizon.mark;

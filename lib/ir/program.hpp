@@ -38,14 +38,14 @@ enum class Op : std::uint8_t {
   Fail,
   /// Runs blocks[0] if the bool operands[0] holds, else blocks[1]. The results are what that block yields.
   If,
-  /// operands: a count, then the first values of the carried variables. The count is an int, or the constant
-  /// None for no bound. blocks[0] takes (step from 0, carried...) and yields (go on, carried...). It runs
-  /// until
-  /// it yields False or has run `count` times. The results are the last carried values.
+  /// operands: a count, then the first values of the carried variables.
+  /// The count is an int, or the constant None for no bound.
+  /// blocks[0] takes (step from 0, carried...) and yields (go on, carried...).
+  /// It runs until it yields False or has run `count` times. The results are the last carried values.
   Loop,
-  /// blocks[0] takes the carried variables, which start as the operands, and yields their next values,
-  /// without
-  /// end. The results have the long-run distribution of those.
+  /// operands: the first values of the carried variables.
+  /// blocks[0] takes the carried variables and yields their next values, without end.
+  /// The results have the long-run distribution of those.
   Forever,
   /// Defines the recursive function blocks[0], named `function`, and calls it with the operands. The results
   /// are what it yields. Its body may read the variables around it.

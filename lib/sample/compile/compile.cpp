@@ -20,7 +20,7 @@ constexpr std::size_t worth_dropping = 12;
 /// Whether the operation has a rule for a Collection, and none for this Array.
 bool needs_members(Builtin builtin, const Form& array) {
   using enum Builtin;
-  constexpr std::array always{ToTuple, ToCounter, Unpack, SortedBy, Zip, Prod};
+  constexpr std::array always{ToTuple, ToCounter, Unpack, SortedBy, Prod};
   if (builtin == Variance) return !array.element->is(Layout::Real);
   if (builtin == Equal || builtin == NotEqual) return array.kind == Kind::List;
   if (builtin == Sorted || builtin == Min || builtin == Max) return array.element->is(Layout::Coded);

@@ -23,7 +23,6 @@ class SequenceCall : CollectionCall {
       case Builtin::Reversed: return collection(Kind::List, Members(members.rbegin(), members.rend()));
       case Builtin::Unpack: return unpack();
       case Builtin::Multiply: return repeated();
-      case Builtin::Zip: return zip();
       case Builtin::Add: return joined(operands[1], true);
       case Builtin::Extend: return is_list ? joined(operands[1], false) : std::nullopt;
       case Builtin::Append:
@@ -194,30 +193,6 @@ class SequenceCall : CollectionCall {
     Forms items;
     for (std::int64_t i = 0; i < size; ++i) items.push_back(item_at(members, whole(i)));
     return collection(Kind::List, members_of(items));
-  }
-
-  Maybe zip() const {
-    std::vector<Members> lists;
-    std::size_t shortest = members.size();
-    for (const Form& operand : operands) {
-      const Maybe list = as_collection(operand);
-      if (!list || list->kind > Kind::List || (!is_dense(*list->members) && list->members->size() > 32))
-        return std::nullopt;
-      lists.push_back(*list->members);
-      shortest = std::min(shortest, lists.back().size());
-    }
-    Members rows(shortest);
-    for (std::size_t i = 0; i < shortest; ++i) {
-      const Form index = whole(static_cast<std::int64_t>(i));
-      Forms items;
-      for (const Members& list : lists) {
-        items.push_back(item_at(list, index));
-        rows[i].present =
-            both(builder, rows[i].present, test(Builtin::Less, {index, length_of(builder, list)}));
-      }
-      rows[i].item = collection(Kind::Tuple, members_of(items));
-    }
-    return collection(Kind::List, std::move(rows));
   }
 
   Maybe joined(const Form& tail, bool needs_same_kind) const {

@@ -88,8 +88,7 @@ std::optional<Form> text_rule(const CollectionCall& call) {
     case Equal:
     case NotEqual:
     case Reversed:
-    case Unpack:
-    case Zip: return sequence_rule(call);
+    case Unpack: return sequence_rule(call);
     default: return std::nullopt;
   }
 }

@@ -25,7 +25,6 @@ Role role(Builtin builtin, std::size_t operand) {
   switch (builtin) {
     case Add:
     case Extend:
-    case Zip:
     case Product: return Role::Opened;
     case Append: return operand == 0 ? Role::Opened : Role::Moved;
     case Insert:

@@ -103,6 +103,8 @@ TEST_CASE("moments and saturation keep the state small") {
       {"n = geometric(1/2)\nask E[n | n > 40]", "42"},
       {"n = geometric(0.6)\nask E[n * (n + n < 0.75)]", "0"},
       {"n = geometric(1/4) - 1\nask Cov(n, sum(die() for _ in range(n)))", "12 * 7/2"},
+      {"a = [choice([0, True, 2]) for _ in range(4)]\nask E[len(str(max(a + [die(2)])))]",
+       "1 + 3 * 15/81 / 2"},
       {"ask E[2^min(geometric(1/2), 60)]", "61"},
       {"ask Var(sum(die() for _ in range(geometric(1/4))))", "4 * 35/12 + 12 * 49/4"},
   });

@@ -104,7 +104,8 @@ Demand of_unary(Builtin builtin, const Demand& result) {
 Demand of_binary(const Story& story, const ir::Instruction& apply, bool is_left, const Demand& result) {
   const ir::Id other_id = apply.operands[is_left ? 1 : 0];
   const Variable& other = story[other_id];
-  const bool ties_differ = other.kinds.has(Kind::Bool);
+  // Of True and 1, min and max give the first, whichever side may be the bool.
+  const bool ties_differ = (story[apply.operands[0]].kinds | story[apply.operands[1]].kinds).has(Kind::Bool);
   switch (apply.builtin) {
     case Builtin::Add: return of_term(result, other.range);
     case Builtin::Subtract:

@@ -56,7 +56,15 @@ class LaneList {
   template <class Tag>
   HWY_INLINE void note(Tag tag, hn::Mask<Tag> mask, std::size_t first) {
     std::uint64_t bits = 0;
-    hn::StoreMaskBits(tag, mask, reinterpret_cast<std::uint8_t*>(&bits));
+    if constexpr (HWY_TARGET == HWY_AVX2 && sizeof(hn::TFromD<Tag>) == 2) {
+      // Highway would use PEXT, which takes a hundred cycles on Zen 1 and 2.
+      const hn::Rebind<std::int8_t, Tag> bytes;
+      const auto ones = hn::BitCast(hn::RebindToSigned<Tag>(), hn::VecFromMask(tag, mask));
+      hn::StoreMaskBits(bytes, hn::MaskFromVec(hn::DemoteTo(bytes, ones)),
+                        reinterpret_cast<std::uint8_t*>(&bits));
+    } else {
+      hn::StoreMaskBits(tag, mask, reinterpret_cast<std::uint8_t*>(&bits));
+    }
     notes_[count_] = std::uint64_t{first} << 32 | bits;
     count_ += bits != 0 ? 1 : 0;
   }

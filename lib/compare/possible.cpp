@@ -68,7 +68,8 @@ double unseen_weight(const Findings& findings, bool has_densities, double sigmas
 
 bool is_rounding(Builtin builtin) {
   return builtin <= Builtin::Power || (builtin >= Builtin::Sqrt && builtin <= Builtin::PhiInverse) ||
-         builtin == Builtin::Sum || builtin == Builtin::Prod || builtin == Builtin::Mean || builtin == Builtin::Variance;
+         builtin == Builtin::Sum || builtin == Builtin::Prod || builtin == Builtin::Mean ||
+         builtin == Builtin::Variance;
 }
 
 Allowance::Allowance(const Study& study, std::size_t query, std::size_t rows)

@@ -184,7 +184,8 @@ class Judge {
                           .is_distribution = value.is_distribution,
                           .agreement = agreement,
                           .reason = std::move(reason)};
-    if (agreement == Agreement::Disagree) conclusions_.witnesses.insert(value.queries.begin(), value.queries.end());
+    if (agreement == Agreement::Disagree)
+      conclusions_.witnesses.insert(value.queries.begin(), value.queries.end());
     add_rows(result, value, formula);
     require_printable(result.comparison.exact.value);
     if (const exact::Answer& answer = result.comparison.exact; answer.kind == exact::Answer::Kind::Digits) {
@@ -210,7 +211,8 @@ class Judge {
     result.engines_disagree = std::any_of(queries.begin(), queries.end(), [&](std::size_t query) {
       return agreements_[query].agreement == Agreement::Disagree;
     });
-    if (result.engines_disagree || ruling.is_ruled_out) conclusions_.witnesses.insert(queries.begin(), queries.end());
+    if (result.engines_disagree || ruling.is_ruled_out)
+      conclusions_.witnesses.insert(queries.begin(), queries.end());
     if (result.engines_disagree) {
       ruling = {Verdict::Undecided, "the solver and the sampler disagree"};
     } else {

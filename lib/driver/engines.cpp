@@ -1,11 +1,14 @@
 #include "driver/engines.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <chrono>
 #include <future>
 #include <unordered_map>
 
 #include "diagnostic/deep_stack.hpp"
+#include "driver/rounding.hpp"
 #include "ir/print.hpp"
 
 namespace surely::driver {
@@ -135,6 +138,9 @@ sample::Estimate estimate_or_explain(const ir::Query& query, const sample::Optio
     return engines.estimate(query, options);
   } catch (const GaveUp& gave_up) {
     return {.reason = gave_up.reason};
+  } catch (const ModelError& mistake) {
+    if (!fails_by_rounding(mistake, query, options, engines)) throw;
+    return {.reason = fmt::format("the sampler's rounding makes line {} fail", mistake.span().line)};
   } catch (const std::bad_alloc&) {
     return {.reason = out_of_memory};
   }

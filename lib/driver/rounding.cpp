@@ -90,14 +90,20 @@ bool have_moved(const sample::Estimate& a, const sample::Estimate& b) {
          !std::equal(a.rows.begin(), a.rows.end(), b.rows.begin(), b.rows.end(), has_stayed);
 }
 
+/// Nothing if it has no real to nudge.
+std::optional<ir::Query> nudged(ir::Query query, int side) {
+  if (!Nudger(query.program, side).rebuild(query.program.body)) return std::nullopt;
+  return query;
+}
+
 /// True also if a nudge is enough to make a trial fail.
 bool hangs_on_rounding(const ir::Query& query, const sample::Options& sampling, const Engines& engines) {
   std::vector<sample::Estimate> estimates;
   for (const int side : {-1, 1}) {
-    ir::Query nudged = query;
-    if (!Nudger(nudged.program, side).rebuild(nudged.program.body)) return false;
+    const std::optional<ir::Query> changed = nudged(query, side);
+    if (!changed) return false;
     try {
-      estimates.push_back(engines.estimate(nudged, sampling));
+      estimates.push_back(engines.estimate(*changed, sampling));
     } catch (const ModelError&) {
       return true;
     }
@@ -106,6 +112,27 @@ bool hangs_on_rounding(const ir::Query& query, const sample::Options& sampling, 
 }
 
 }  // namespace
+
+bool fails_by_rounding(const ModelError& mistake, const ir::Query& query, sample::Options sampling,
+                       const Engines& engines) {
+  sampling.precision.reset();
+  sampling.progress = nullptr;
+  sampling.cluster = nullptr;
+  int failures = 0;
+  for (const int side : {-1, 1}) {
+    const std::optional<ir::Query> changed = nudged(query, side);
+    if (!changed) return false;
+    try {
+      engines.estimate(*changed, sampling);
+    } catch (const ModelError& again) {
+      if (again.span() != mistake.span()) return false;
+      ++failures;
+    } catch (const GaveUp&) {
+      return false;
+    }
+  }
+  return failures == 1;
+}
 
 void allow_for_rounding(compare::Study& study, compare::Conclusions& conclusions, const Options& options,
                         const Engines& engines) {

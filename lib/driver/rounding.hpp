@@ -12,4 +12,9 @@ namespace surely::driver {
 void allow_for_rounding(compare::Study& study, compare::Conclusions& conclusions, const Options& options,
                         const Engines& engines);
 
+/// Whether the same trials meet this mistake when nudged one way, and no mistake when nudged the other, as in
+/// `log(1 - Phi(x))` for a large x.
+bool fails_by_rounding(const ModelError& mistake, const ir::Query& query, sample::Options sampling,
+                       const Engines& engines);
+
 }  // namespace surely::driver

@@ -52,7 +52,8 @@ void check_output(const Lines& expected, const Lines& printed) {
   CHECK((may_skip || next == printed.end()));
 }
 
-/// The sampled numbers are not compared, so a small sample will do. An example's own --samples comes later, and counts.
+/// The sampled numbers are not compared, so a small sample will do. An example's own --samples comes later,
+/// and counts.
 const std::string with_small_samples = R"(surely() {
   case $1 in
     run | check) verb=$1; shift; command surely "$verb" --samples 2e6 "$@" ;;

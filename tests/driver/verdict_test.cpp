@@ -60,9 +60,16 @@ TEST_CASE("the sampler's rounding rules nothing out") {
   CHECK(sampled.claims[0].detail == excuse);
 }
 
+TEST_CASE("the sampler's rounding is no mistake in the model") {
+  const RunResult result = run_text("x = normal(0, sd=10)\nE[log(1 - Phi(x))]", briefly(false));
+  CHECK(result.questions[0].reason.find("the sampler's rounding makes line 2 fail") != std::string::npos);
+  CHECK(run({"test", "E[log(uniform() - 0.01)]", true}, briefly(false)).error.has_value());
+}
+
 TEST_CASE("rounding is no excuse where it moves nothing") {
-  for (const char* text : {"P(exp(normal()) < 2)", "E[uniform() * uniform()]", "dist(floor(6 * uniform()))", "P(flip() * uniform() * 2 > 0)",
-                           "a, b = 2 * uniform(), 2 * uniform()\nP(max(a, b) - a > 0)"}) {
+  for (const char* text :
+       {"P(exp(normal()) < 2)", "E[uniform() * uniform()]", "dist(floor(6 * uniform()))",
+        "P(flip() * uniform() * 2 > 0)", "a, b = 2 * uniform(), 2 * uniform()\nP(max(a, b) - a > 0)"}) {
     INFO(text);
     Options options = briefly();
     options.sampling.trials = 500'000;

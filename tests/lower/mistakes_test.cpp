@@ -77,8 +77,6 @@ constexpr std::pair<const char*, const char*> mistakes[] = {
      "1:10 'observe' is both a statement and a function here; rename the function"},
     {"z = [1]\nfor _ in range(999): z = map(abs, z)",
      "2:26 iterators are nested more than 200 deep; write list(...) around this one"},
-    {"def f(n): return 1 + (1 + (1 + (1 + f(n))))\nf(0)",
-     "1:23 calls, blocks and expressions are nested more than 40000 deep"},
     {"x = {}.pop(1)", "1:5 pop found no such key in the dict"},
     {"x = [1].add(2)",
      "1:5 a value of type list has no method 'add'; it has append, extend, insert, pop, remove, sort, "

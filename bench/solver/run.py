@@ -56,9 +56,9 @@ def run_json(command: list[str], timeout: float) -> tuple[float, Any] | None:
 
 
 def best_of(command: list[str], timeout: float) -> list[tuple[float, Any]]:
-    """Up to seven runs, for about half a second in all."""
+    """One run that may find the files cold, then up to six more, for about half a second."""
     runs: list[tuple[float, Any]] = []
-    while len(runs) < 7 and sum(seconds for seconds, _ in runs) < 0.5 and (run := run_json(command, timeout)):
+    while len(runs) < 7 and sum(run[0] for run in runs[1:]) < 0.5 and (run := run_json(command, timeout)):
         runs.append(run)
     return runs
 
@@ -79,6 +79,7 @@ def time_surely(program: Path, model: Path, size: int) -> Timing | None:
         return None
     questions = [out["questions"][0] for _, out in runs]
     rows = questions[0].get("rows") or [{"outcome": "", "exact": questions[0]["exact"]}]
+    rows = [row for row in rows if not row.get("rest")]
     if any(row["exact"]["kind"] not in ("fraction", "digits") for row in rows):
         return None
     answers = {row["outcome"]: row["exact"]["value"] for row in rows}

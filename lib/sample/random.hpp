@@ -22,12 +22,7 @@ class Random {
 
   static constexpr result_type min() { return 0; }
   static constexpr result_type max() { return ~result_type{0}; }
-  result_type operator()() {
-    std::uint64_t word = state_;
-    state_ = state_ * multiplier + increment_;
-    word = (word ^ (word >> (5 + (word >> 59)))) * output_multiplier;
-    return word ^ (word >> 43);
-  }
+  result_type operator()() { return advance(state_, increment_); }
   /// Exactly uniform on 0 to `bound` - 1.
   std::uint64_t below(std::uint64_t bound) {
     // Lemire's method.
@@ -45,6 +40,13 @@ class Random {
 
   static constexpr std::uint64_t multiplier = 6364136223846793005U;
   static constexpr std::uint64_t output_multiplier = 12605985483714917081U;
+  /// Moves one generator on, and gives its output.
+  static result_type advance(std::uint64_t& state, std::uint64_t increment) {
+    std::uint64_t word = state;
+    state = state * multiplier + increment;
+    word = (word ^ (word >> (5 + (word >> 59)))) * output_multiplier;
+    return word ^ (word >> 43);
+  }
 
  private:
   Generators generators_;

@@ -66,6 +66,37 @@ TEST_CASE("16 random bits give each value below a bound equally often, once the 
   }
 }
 
+TEMPLATE_TEST_CASE("the lanes that a branch takes are packed in order, and go back where they were", "",
+                   std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t) {
+  constexpr std::size_t room = 5 * block_lanes, index = std::countr_zero(sizeof(TestType));
+  alignas(64) std::array<TestType, room> column, packed, expanded, merged;
+  alignas(64) std::array<std::int8_t, room> taken;
+  std::array<std::uint64_t, room / block_lanes> bits;
+  std::array<Position, room> positions;
+  Random random;
+  std::size_t mismatches = 0;
+  for (const Kernels* kernels : supported_kernels()) {
+    for (std::size_t lanes = 1; lanes < 200; ++lanes) {
+      const double share = random.uniform();
+      std::ranges::generate(column, std::ref(random));
+      std::ranges::generate(taken, [&] { return random.flip(share); });
+      merged.fill(7);
+      const Selection selection{bits.data(), positions.data(),
+                                kernels->pack(bits.data(), taken.data(), lanes), lanes};
+      kernels->positions(positions.data(), bits.data(), lanes, true);
+      kernels->compress[index](packed.data(), column.data(), selection);
+      kernels->expand[index](expanded.data(), packed.data(), selection);
+      kernels->merge[index](merged.data(), packed.data(), selection);
+      for (std::size_t lane = 0, next = 0; lane < lanes; ++lane) {
+        if (taken[lane] != 0) mismatches += packed[next++] != column[lane];
+        mismatches += expanded[lane] != (taken[lane] != 0 ? column[lane] : 0);
+        mismatches += merged[lane] != (taken[lane] != 0 ? column[lane] : 7);
+      }
+    }
+  }
+  CHECK(mismatches == 0);
+}
+
 TEST_CASE("the kernels along a list agree with the standard library, at every length") {
   Random random;
   std::size_t mismatches = 0;

@@ -111,7 +111,7 @@ struct Table {
 /// Some of a column's lanes.
 struct Selection {
   const std::uint64_t* bits;
-  /// Only where Kernels::needs_positions.
+  /// Only from Kernels::first_listed_lane on.
   const Position* positions;
   std::size_t count, lanes;
 };
@@ -158,7 +158,8 @@ struct Kernels {
   /// By lane, up to I64. The first packs the selected lanes together. The others undo that: one puts zeros
   /// in the other lanes, and one leaves them as they are.
   std::array<Move, 4> compress, expand, merge;
-  bool needs_positions;
+  /// This lane and those after it move by a list of positions.
+  Lane first_listed_lane;
 
   /// On the cells of one list, which they read in whole blocks. A search for what is absent gives the size.
   Cell (*count_cells)(std::span<const Cell> cells, Cell item);

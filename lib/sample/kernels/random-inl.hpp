@@ -1,69 +1,80 @@
 // PCG RXS-M-XS 64 on interleaved streams, and exact draws. Included once for each target by kernels.cpp.
 
-/// Calls `store(i, words)` for vectors of outputs. Output `i` comes from generator `i % 32`.
-template <class Store>
-HWY_INLINE void generate(Generators& generators, std::size_t words, Store store) {
+using Words = hn::Vec<hn::ScalableTag<std::uint64_t>>;
+
+/// Writes `finish(words)` for vectors of outputs. Output `i` comes from generator `i % 32`.
+template <class Finish>
+HWY_INLINE void generate(Generators& generators, void* memory, std::size_t words, Finish finish) {
   const hn::ScalableTag<std::uint64_t> tag;
-  constexpr std::size_t step = hn::MaxLanes(tag), group = 4;
+  // Only AVX-512 multiplies 64-bit lanes in one instruction. Elsewhere the scalar unit takes half the work.
+  constexpr bool shares = HWY_TARGET > HWY_AVX3;
+  constexpr std::size_t step = hn::MaxLanes(tag), group = shares ? 1 : 4, singles = shares ? step : 0;
   const auto multiplier = hn::Set(tag, Random::multiplier);
   const auto output_multiplier = hn::Set(tag, Random::output_multiplier);
-  for (std::size_t first = 0; first < Generators::count; first += group * step) {
-    hn::Vec<decltype(tag)> states[group], increments[group];
+  for (std::size_t first = 0; first < Generators::count; first += group * step + singles) {
+    std::uint64_t* HWY_RESTRICT out = static_cast<std::uint64_t*>(memory) + first;
+    std::uint64_t* HWY_RESTRICT state = generators.state.data() + first;
+    const std::uint64_t* HWY_RESTRICT increment = generators.increment.data() + first;
+    Words states[group], increments[group];
     for (std::size_t i = 0; i < group; ++i) {
-      states[i] = hn::Load(tag, generators.state.data() + first + i * step);
-      increments[i] = hn::Load(tag, generators.increment.data() + first + i * step);
+      states[i] = hn::Load(tag, state + i * step);
+      increments[i] = hn::Load(tag, increment + i * step);
     }
+    std::array<std::uint64_t, singles> single_states;
+    std::copy_n(state + step, singles, single_states.begin());
     for (std::size_t round = 0; round < words; round += Generators::count) {
       for (std::size_t i = 0; i < group; ++i) {
         auto word = states[i];
         states[i] = hn::Add(hn::Mul(word, multiplier), increments[i]);
         word = hn::Xor(word, hn::Shr(hn::ShiftRight<5>(word), hn::ShiftRight<59>(word)));
         word = hn::Mul(word, output_multiplier);
-        store(round + first + i * step, hn::Xor(word, hn::ShiftRight<43>(word)));
+        hn::Store(finish(hn::Xor(word, hn::ShiftRight<43>(word))), tag, out + round + i * step);
+      }
+      for (std::size_t i = step; std::uint64_t & single : single_states) {
+        out[round + i] = Random::advance(single, increment[i]);
+        ++i;
       }
     }
-    for (std::size_t i = 0; i < group; ++i)
-      hn::Store(states[i], tag, generators.state.data() + first + i * step);
+    for (std::size_t round = 0; shares && round < words; round += Generators::count)
+      hn::Store(finish(hn::Load(tag, out + round + step)), tag, out + round + step);
+    for (std::size_t i = 0; i < group; ++i) hn::Store(states[i], tag, state + i * step);
+    std::ranges::copy(single_states, state + step);
   }
 }
 
-using Words = hn::Vec<hn::ScalableTag<std::uint64_t>>;
-
 void random_words(Generators& generators, std::uint64_t* out, std::size_t words) {
-  generate(generators, words,
-           [out](std::size_t i, Words word) HWY_ATTR { hn::Store(word, hn::DFromV<Words>(), out + i); });
+  generate(generators, out, words, [](Words word) HWY_ATTR { return word; });
 }
 
 void uniforms(Generators& generators, double* out, double low, double length, std::size_t lanes) {
   const hn::ScalableTag<double> tag;
+  const hn::DFromV<Words> word_tag;
   // 52 bits make a double from 1 to 2; this subtraction is exact, and leaves the middle of each step.
   const auto unit = [tag](Words word) HWY_ATTR {
     const auto fraction = hn::BitCast(tag, hn::ShiftRight<12>(word));
     return hn::Sub(hn::Or(fraction, hn::Set(tag, 1.0)), hn::Set(tag, 1 - 0x1p-53));
   };
   if (low == 0 && length == 1) {
-    return generate(generators, padded(lanes),
-                    [=](std::size_t i, Words word) HWY_ATTR { hn::Store(unit(word), tag, out + i); });
+    return generate(generators, out, padded(lanes),
+                    [=](Words word) HWY_ATTR { return hn::BitCast(word_tag, unit(word)); });
   }
-  generate(generators, padded(lanes), [=](std::size_t i, Words word) HWY_ATTR {
-    hn::Store(hn::Add(hn::Mul(unit(word), hn::Set(tag, length)), hn::Set(tag, low)), tag, out + i);
+  generate(generators, out, padded(lanes), [=](Words word) HWY_ATTR {
+    return hn::BitCast(word_tag, hn::Add(hn::Mul(unit(word), hn::Set(tag, length)), hn::Set(tag, low)));
   });
 }
 
 /// Lists the few lanes that masks pick out. It notes the masks first, with no branch to mispredict.
+template <class Tag>
 class LaneList {
  public:
-  template <class Tag>
-  HWY_INLINE void note(Tag tag, hn::Mask<Tag> mask, std::size_t first) {
+  HWY_INLINE void note(hn::Mask<Tag> mask, std::size_t first) {
     std::uint64_t bits = 0;
-    if constexpr (HWY_TARGET == HWY_AVX2 && sizeof(hn::TFromD<Tag>) == 2) {
-      // Highway would use PEXT, which takes a hundred cycles on Zen 1 and 2.
-      const hn::Rebind<std::int8_t, Tag> bytes;
-      const auto ones = hn::BitCast(hn::RebindToSigned<Tag>(), hn::VecFromMask(tag, mask));
-      hn::StoreMaskBits(bytes, hn::MaskFromVec(hn::DemoteTo(bytes, ones)),
+    if constexpr (bits_a_lane == 2) {
+      const hn::Repartition<std::uint8_t, Tag> bytes;
+      hn::StoreMaskBits(bytes, hn::MaskFromVec(hn::BitCast(bytes, hn::VecFromMask(Tag(), mask))),
                         reinterpret_cast<std::uint8_t*>(&bits));
     } else {
-      hn::StoreMaskBits(tag, mask, reinterpret_cast<std::uint8_t*>(&bits));
+      hn::StoreMaskBits(Tag(), mask, reinterpret_cast<std::uint8_t*>(&bits));
     }
     notes_[count_] = std::uint64_t{first} << 32 | bits;
     count_ += bits != 0 ? 1 : 0;
@@ -73,8 +84,8 @@ class LaneList {
   HWY_INLINE std::size_t write(Position* list, std::size_t lanes) const {
     std::size_t size = 0;
     for (const std::uint64_t note : std::span(notes_, count_)) {
-      for (auto bits = static_cast<std::uint32_t>(note); bits != 0; bits &= bits - 1) {
-        list[size] = (note >> 32) + std::countr_zero(bits);
+      for (std::uint32_t bits = note & lowest_bits; bits != 0; bits &= bits - 1) {
+        list[size] = (note >> 32) + std::countr_zero(bits) / bits_a_lane;
         size += list[size] < lanes ? 1 : 0;
       }
     }
@@ -82,9 +93,13 @@ class LaneList {
   }
 
  private:
+  /// AVX2 gives a bit for each byte. Highway would drop half with PEXT, a hundred cycles on Zen 1 and 2.
+  static constexpr int bits_a_lane = HWY_TARGET == HWY_AVX2 && sizeof(hn::TFromD<Tag>) == 2 ? 2 : 1;
+  static constexpr std::uint32_t lowest_bits = bits_a_lane == 2 ? 0x55555555 : 0xffffffff;
+
   std::uint32_t count_ = 0;
   /// The first lane of a vector, above its mask.
-  std::uint64_t notes_[most_lanes / hn::MaxLanes(hn::ScalableTag<std::uint32_t>()) + 1];
+  std::uint64_t notes_[most_lanes / hn::MaxLanes(Tag()) + 1];
 };
 
 template <class T>
@@ -94,14 +109,14 @@ std::size_t bounded_by_16_bits(void* out, const void* bits, Input bound, Input t
   const hn::ScalableTag<std::int16_t> signed_tag;
   const hn::Rebind<T, decltype(tag)> out_tag;
   const auto offset = hn::Set(signed_tag, static_cast<std::int16_t>(low));
-  LaneList list;
+  LaneList<hn::ScalableTag<std::uint16_t>> list;
   for (std::size_t i = 0; i < lanes; i += hn::Lanes(tag)) {
     const auto random = hn::Load(tag, static_cast<const std::uint16_t*>(bits) + i);
     const auto size = hn::Load(tag, bound.from<std::uint16_t>(i));
     const auto drawn = hn::Add(hn::BitCast(signed_tag, hn::MulHigh(random, size)), offset);
     if constexpr (sizeof(T) == 1) hn::Store(hn::DemoteTo(out_tag, drawn), out_tag, static_cast<T*>(out) + i);
     if constexpr (sizeof(T) == 2) hn::Store(drawn, out_tag, static_cast<T*>(out) + i);
-    list.note(tag, hn::Lt(hn::Mul(random, size), hn::Load(tag, threshold.from<std::uint16_t>(i))), i);
+    list.note(hn::Lt(hn::Mul(random, size), hn::Load(tag, threshold.from<std::uint16_t>(i))), i);
   }
   return list.write(doubtful, lanes);
 }
@@ -109,7 +124,7 @@ std::size_t bounded_by_16_bits(void* out, const void* bits, Input bound, Input t
 std::size_t bounded_by_32_bits(void* out, const void* bits, Input bound, Input threshold, std::int32_t low,
                                std::size_t lanes, Position* doubtful) {
   const hn::ScalableTag<std::uint32_t> tag;
-  LaneList list;
+  LaneList<hn::ScalableTag<std::uint32_t>> list;
   for (std::size_t lane = 0; lane < lanes; lane += block_lanes) {
     const auto* HWY_RESTRICT random = static_cast<const std::uint32_t*>(bits) + lane;
     const auto* HWY_RESTRICT size = bound.from<std::uint32_t>(lane);
@@ -119,7 +134,7 @@ std::size_t bounded_by_32_bits(void* out, const void* bits, Input bound, Input t
       result[i] = ((std::uint64_t{random[i]} * size[i]) >> 32) + low;
     for (std::size_t i = 0; i < block_lanes; i += hn::Lanes(tag)) {
       const auto leftover = hn::Mul(hn::Load(tag, random + i), hn::Load(tag, size + i));
-      list.note(tag, hn::Lt(leftover, hn::Load(tag, threshold.from<std::uint32_t>(lane) + i)), lane + i);
+      list.note(hn::Lt(leftover, hn::Load(tag, threshold.from<std::uint32_t>(lane) + i)), lane + i);
     }
   }
   return list.write(doubtful, lanes);
@@ -129,12 +144,12 @@ std::size_t flips(std::int8_t* out, const std::int16_t* bits, Input threshold, s
                   Position* ties) {
   const hn::ScalableTag<std::int16_t> tag;
   const hn::Rebind<std::int8_t, decltype(tag)> out_tag;
-  LaneList list;
+  LaneList<hn::ScalableTag<std::int16_t>> list;
   for (std::size_t i = 0; i < lanes; i += hn::Lanes(tag)) {
     const auto random = hn::Load(tag, bits + i), limit = hn::Load(tag, threshold.from<std::int16_t>(i));
     hn::Store(hn::DemoteTo(out_tag, hn::IfThenElseZero(hn::Lt(random, limit), hn::Set(tag, 1))), out_tag,
               out + i);
-    list.note(tag, hn::Eq(random, limit), i);
+    list.note(hn::Eq(random, limit), i);
   }
   return list.write(ties, lanes);
 }

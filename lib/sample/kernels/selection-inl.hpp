@@ -29,6 +29,8 @@ enum class Motion : std::uint8_t { Compress, Expand, Merge };
 #if HWY_TARGET <= HWY_AVX3_DL
 // Highway has no Expand before 1.0.4, so these use the instructions directly.
 
+constexpr Lane first_listed_lane = Lane::Boxed;
+
 void positions(Position* out, const std::uint64_t* bits, std::size_t lanes, bool wanted) {
   const hn::ScalableTag<Position> tag;
   auto places = hn::Iota(tag, 0);
@@ -111,8 +113,47 @@ void positions(Position* out, const std::uint64_t* bits, std::size_t lanes, bool
   }
 }
 
+constexpr Lane first_listed_lane =
+    HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128 ? Lane::I8 : Lane::I32;
+
+/// For each mask of eight lanes, the byte that each byte comes from; or one with the sign set, for none.
+template <class T, bool expands>
+constexpr auto shuffles = [] {
+  std::array<std::array<std::uint8_t, 8 * sizeof(T)>, 256> table{};
+  for (std::size_t mask = 0; mask < table.size(); ++mask) {
+    table[mask].fill(0x80);
+    for (std::size_t byte = 0; byte < std::popcount(mask) * sizeof(T); ++byte) {
+      const std::size_t spread = places_of_bits[mask][byte / sizeof(T)] * sizeof(T) + byte % sizeof(T);
+      table[mask][expands ? spread : byte] = expands ? byte : spread;
+    }
+  }
+  return table;
+}();
+
+/// Eight narrow lanes at a time.
+template <class T, Motion motion>
+void shuffle_lanes(void* out, const void* in, const Selection& selection) {
+  constexpr bool expands = motion != Motion::Compress;
+  const hn::FixedTag<std::uint8_t, 8 * sizeof(T)> tag;
+  const auto* from = static_cast<const std::uint8_t*>(in);
+  auto* to = static_cast<std::uint8_t*>(out);
+  for (const std::uint64_t word : std::span(selection.bits, padded(selection.lanes) / block_lanes)) {
+    for (std::size_t i = 0; i < block_lanes; i += 8) {
+      const std::uint8_t mask = word >> i;
+      const auto shuffle = hn::LoadU(tag, shuffles<T, expands>[mask].data());
+      auto moved = hn::TableLookupBytesOr0(hn::LoadU(tag, from), shuffle);
+      if (motion == Motion::Merge)
+        moved = hn::IfThenElse(hn::TestBit(shuffle, hn::Set(tag, 0x80)), hn::LoadU(tag, to), moved);
+      hn::StoreU(moved, tag, to);
+      to += (expands ? 8 : std::popcount(mask)) * sizeof(T);
+      from += (expands ? std::popcount(mask) : 8) * sizeof(T);
+    }
+  }
+}
+
 template <class T, Motion motion>
 void move_lanes(void* out, const void* in, const Selection& selection) {
+  if constexpr (sizeof(T) < width(first_listed_lane)) return shuffle_lanes<T, motion>(out, in, selection);
   constexpr bool expands = motion != Motion::Compress;
   const T* HWY_RESTRICT from = static_cast<const T*>(in);
   T* HWY_RESTRICT to = static_cast<T*>(out);
@@ -136,5 +177,5 @@ void define_selection(Kernels& kernels) {
   kernels.compress = moves<Motion::Compress>;
   kernels.expand = moves<Motion::Expand>;
   kernels.merge = moves<Motion::Merge>;
-  kernels.needs_positions = HWY_TARGET > HWY_AVX3_DL;
+  kernels.first_listed_lane = first_listed_lane;
 }

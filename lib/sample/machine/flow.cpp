@@ -41,7 +41,7 @@ void Machine::forget(Subset& subset) {
 Column Machine::compress(const Column& column, Subset& subset, bool may_move) {
   const Column packed = pool_.take(column.lane, subset.count);
   work_ += move_cost(column.lane, subset.lanes);
-  if (column.lane == Lane::Boxed || kernels_.needs_positions) list(subset);
+  if (column.lane >= kernels_.first_listed_lane) list(subset);
   if (column.lane != Lane::Boxed) {
     kernels_.compress[move_index(column.lane)](packed.data, column.data, subset.selection());
     return packed;
@@ -61,7 +61,7 @@ Column Machine::expand(const Column& column, Lane lane, Subset& subset) {
     return spread;
   }
   work_ += move_cost(lane, subset.lanes);
-  if (kernels_.needs_positions) list(subset);
+  if (lane >= kernels_.first_listed_lane) list(subset);
   if (subset.count == 0) {
     std::memset(spread.data, 0, subset.lanes * width(lane));
   } else {
@@ -72,7 +72,7 @@ Column Machine::expand(const Column& column, Lane lane, Subset& subset) {
 
 void Machine::merge(const Column& column, const Column& packed, Subset& subset) {
   work_ += move_cost(column.lane, subset.lanes);
-  if (column.lane == Lane::Boxed || kernels_.needs_positions) list(subset);
+  if (column.lane >= kernels_.first_listed_lane) list(subset);
   if (column.lane != Lane::Boxed)
     return kernels_.merge[move_index(column.lane)](column.data, packed.data, subset.selection());
   auto* from = packed.as<Value>();

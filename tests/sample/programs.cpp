@@ -130,6 +130,13 @@ TEST_CASE("a mistake that a trial reaches has its message and its place") {
   const Value one = Value::integer(1), zero = Value::integer(0);
   CHECK(error_of("x = die(10^4) - 1\nask E[1 // x]") == as_value(Builtin::FloorDivide, {one, zero}));
   CHECK(error_of("x = die(2) - 1\nask E[[1][x]]") == as_value(Builtin::Item, {Value::list({one}), one}));
+  const std::string set = "xs = set()\nwhile flip(): xs.add(die(200))\n";
+  CHECK(error_of((set + "ask E[max(xs)]").c_str()) ==
+        "3" + as_value(Builtin::Max, {Value::set({})}).substr(1));
+  CHECK(error_of((set + "ask E[sorted(xs)[0]]").c_str()) ==
+        "3" + as_value(Builtin::Item, {Value::list({}), zero}).substr(1));
+  CHECK(error_of("xs = [(uniform(), 1) for _ in range(poisson(1))]\nask E[min(xs)[0]]") ==
+        as_value(Builtin::Min, {Value::list({})}));
   CHECK(error_of("x = die(2)\nask P(flip(x))") == "2: a probability must be between 0 and 1, not 2");
   CHECK(error_of("x = die(10^4) - 1\nask E[1 // x | x != 0]") == "no error");
 }

@@ -95,6 +95,8 @@ bool has_outgrown_members(Builtin builtin, const Forms& operands) {
 /// Operations that are done on an Array though their first operand is not one.
 std::optional<Form> moving_rule(Builder& builder, Builtin builtin, const Forms& operands, Hint hint) {
   const bool takes_array = operands.size() > 1 && operands[1].is(Layout::Array);
+  if (takes_array && (builtin == Builtin::Equal || builtin == Builtin::NotEqual))
+    return array_rule(builder, builtin, {operands[1], operands[0]}, hint);
   if (takes_array && builtin == Builtin::Join) return join_array(builder, operands[0], operands[1]);
   if (takes_array && builtin == Builtin::Gather) return gather_array(builder, operands[0], operands[1], hint);
   if (takes_array && (builtin == Builtin::Add || builtin == Builtin::Extend)) {
@@ -131,6 +133,7 @@ Form Builder::apply(Builtin builtin, const Forms& operands, Hint hint) {
   if (!result) result = collection_rule(*this, builtin, operands, hint);
   if (!result) result = table_rule(*this, builtin, operands, hint);
   if (!result) result = real_rule(*this, builtin, operands, hint);
+  if (!result) result = ordering_rule(*this, builtin, operands, hint);
   return result ? *result : apply_by_lane(*this, builtin, operands, hint);
 }
 

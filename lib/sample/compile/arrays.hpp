@@ -27,6 +27,11 @@ std::optional<Form> array_rule(Builder& builder, Builtin builtin, const Forms& o
 /// `separator.join(words)`, for a constant and an Array.
 std::optional<Form> join_array(Builder& builder, const Form& separator, const Form& words);
 
+/// `text + word`, for an Array and a constant or a Coded.
+std::optional<Form> append_word(Builder& builder, const Form& text, const Form& word);
+/// Sorts, or finds the least or greatest, by comparing tuples, strings or keys: see arrays/ordering.cpp.
+std::optional<Form> ordering_rule(Builder& builder, Builtin builtin, const Forms& operands, Hint hint);
+
 // Arrays side by side: see arrays/parallel.cpp.
 
 Form parallel(Kind kind, const Forms& arrays);

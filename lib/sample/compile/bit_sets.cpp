@@ -3,6 +3,7 @@
 #include "sample/compile/by_lane.hpp"
 #include "sample/compile/collections.hpp"
 #include "sample/compile/integers.hpp"
+#include "sample/compile/shapes.hpp"
 
 namespace surely::sample {
 namespace {
@@ -111,14 +112,62 @@ Form count_elements(Builder& builder, const Members& words, Hint hint) {
   return narrowed(count, hint.facts);
 }
 
+/// The words from the first that is not blank to the last, as a range of places.
+std::pair<std::size_t, std::size_t> words_in_use(const Members& words) {
+  std::size_t first = 0, end = words.size();
+  while (end > 1 && is_blank(words[end - 1].item)) --end;
+  while (first + 1 < end && is_blank(words[first].item)) ++first;
+  return {first, end};
+}
+
+Register select_word(Builder& builder, const Form& condition, const Form& word, Register other) {
+  if (condition.is_constant()) return condition.always(true) ? word_column(builder, word) : other;
+  return builder.map(Operation::Select, Lane::I64, Lane::I64,
+                     {column_of(builder, condition, Lane::I8), word_column(builder, word), other});
+}
+
+/// `element` is any int.
+Form has_element(Builder& builder, const Members& words, const Form& element) {
+  const auto [first, end] = words_in_use(words);
+  const Form exact = as_exact(builder, element).value();
+  Register word = word_column(builder, words[first].item);
+  for (std::size_t i = first + 1; i < end; ++i) {
+    const Form is_later =
+        builder.apply(Builtin::LessEqual, {whole(first_of_word(i)), narrowed(exact, nullptr)});
+    word = select_word(builder, as_condition(builder, is_later), words[i].item, word);
+  }
+  const Register has =
+      builder.map(Operation::HasBit, Lane::I64, Lane::I8, {word, column_of(builder, exact, Lane::I8)});
+  return both(builder, bool_form(has),
+              negation(builder, is_outside(builder, exact, first_of_word(first), first_of_word(end) - 1)));
+}
+
+/// The element that has `rank` smaller ones.
+Form ranked_element(Builder& builder, const Members& words, const Form& rank) {
+  const auto [first, end] = words_in_use(words);
+  Register word = word_column(builder, words[first].item);
+  Form start = whole(first_of_word(first)), left = rank, within = rank;
+  for (std::size_t i = first + 1; i < end; ++i) {
+    left = builder.apply(Builtin::Subtract, {left, count_elements(builder, {words[i - 1]}, {})});
+    const Form is_later = as_condition(builder, builder.apply(Builtin::LessEqual, {whole(0), left}));
+    word = select_word(builder, is_later, words[i].item, word);
+    start = select(builder, is_later, whole(first_of_word(i)), start);
+    within = select(builder, is_later, left, within);
+  }
+  Form place = integer_shape(0, 63);
+  place.column =
+      builder.map(Operation::NthBit, Lane::I64, Lane::I8, {word, column_of(builder, within, Lane::I8)});
+  return builder.apply(Builtin::Add, {start, place});
+}
+
 std::optional<Form> element_rule(Builder& builder, Builtin builtin, const Members& words,
                                  const Forms& operands, Hint hint) {
+  if (builtin == Builtin::Contains && is_whole_number(operands[1]))
+    return has_element(builder, words, operands[1]);
   if (!words_needed(operands[1])) return std::nullopt;
   const Members one = singleton(builder, operands[1]);
-  const auto contains = [&] { return has_any(builder, combine_words(builder, Operation::And, words, one)); };
-  if (builtin == Builtin::Contains) return contains();
   if (builtin == Builtin::Remove && hint.may_fail)
-    check_applies(builder, negation(builder, contains()), builtin, operands);
+    check_applies(builder, negation(builder, has_element(builder, words, operands[1])), builtin, operands);
   return bit_set(
       combine_words(builder, builtin == Builtin::AddTo ? Operation::Or : Operation::AndNot, words, one));
 }
@@ -143,11 +192,8 @@ std::optional<Form> pair_rule(Builder& builder, Builtin builtin, const Members& 
 }  // namespace
 
 std::optional<std::size_t> words_needed(const Form& element) {
-  const auto exact = exact_shape(element);
-  if (!exact || exact->kind != Kind::Int || exact->denominator != 1 || exact->low < least_element ||
-      exact->high >= first_of_word(word_count)) {
-    return std::nullopt;
-  }
+  const auto exact = is_whole_number(element) ? exact_shape(element) : std::nullopt;
+  if (!exact || exact->low < least_element || exact->high >= first_of_word(word_count)) return std::nullopt;
   return (exact->high - least_element) / 64 - (exact->low - least_element) / 64 + 1;
 }
 
@@ -174,6 +220,20 @@ std::optional<Form> spell_out_bits(Builder& builder, const Form& set) {
   return collection(Kind::Set, std::move(members));
 }
 
+std::optional<Form> item_of_bits(Builder& builder, const Form& set, const Form& index, Hint hint) {
+  const Form size = count_elements(builder, *set.members, {});
+  const auto rank = index_from_start(builder, index, size);
+  if (!rank || !exact_shape(*rank)) return std::nullopt;
+  if (hint.may_fail) {
+    const Form is_bad = either(builder, builder.apply(Builtin::Less, {*rank, whole(0)}),
+                               builder.apply(Builtin::LessEqual, {size, *rank}));
+    builder.check(is_bad, {set, index}, [](std::span<Value> values) {
+      apply(Builtin::Item, {apply(Builtin::ToList, {values[0]}), values[1]});
+    });
+  }
+  return ranked_element(builder, *set.members, narrowed(*rank, 0, 64 * word_count));
+}
+
 std::optional<Form> bit_set_rule(Builder& builder, Builtin builtin, const Forms& operands, Hint hint) {
   const auto words = words_of(operands[0]);
   if (!words) return std::nullopt;
@@ -182,6 +242,11 @@ std::optional<Form> bit_set_rule(Builder& builder, Builtin builtin, const Forms&
     case Builtin::Truth: return has_any(builder, *words);
     case Builtin::Copy:
     case Builtin::ToSet: return operands[0];
+    case Builtin::Min:
+    case Builtin::Max:
+      if (hint.may_fail)
+        check_applies(builder, negation(builder, has_any(builder, *words)), builtin, operands);
+      return item_of_bits(builder, bit_set(*words), whole(builtin == Builtin::Min ? 0 : -1), cannot_fail);
     case Builtin::Contains:
     case Builtin::AddTo:
     case Builtin::Discard:

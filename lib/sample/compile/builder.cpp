@@ -23,6 +23,7 @@ float map_cost(Operation operation, Lane lane, std::size_t operands) {
     case Operation::Exponential:
     case Operation::Sin:
     case Operation::Cos:
+    case Operation::NthBit:
     case Operation::Normal: return 0.5F;
     default: return 0.0025F * static_cast<float>(width(lane) * (operands + 1));
   }
@@ -138,9 +139,8 @@ Fragment Builder::collect(const std::function<void()>& fill) {
 }
 
 void Builder::place(Fragment fragment, const Form& condition, std::uint32_t side) {
-  float cost = 0;
-  for (const Step& step : fragment.steps) cost += step.role == Step::Role::Harmless ? step.cost : 1e6F;
-  if (condition.always(true) || cost <= cheap_branch) {
+  const std::optional<float> cost = harmless_cost(fragment.steps);
+  if (condition.always(true) || (cost && *cost <= cheap_branch)) {
     for (Step& step : fragment.steps) emit(std::move(step));
     return;
   }
@@ -151,6 +151,7 @@ void Builder::place(Fragment fragment, const Form& condition, std::uint32_t side
   step.first_inner = fragment.first;
   step.end_inner = fragment.end;
   step.side = side;
+  step.harmless_cost = cost;
   emit(std::move(step));
 }
 

@@ -3,6 +3,7 @@
 
 #include "ir/uses.hpp"
 #include "sample/compile/arrays.hpp"
+#include "sample/compile/bit_sets.hpp"
 #include "sample/compile/collections.hpp"
 #include "sample/compile/compiler.hpp"
 #include "sample/compile/integers.hpp"
@@ -20,9 +21,8 @@ constexpr std::size_t worth_dropping = 12;
 /// Whether the operation has a rule for a Collection, and none for this Array.
 bool needs_members(Builtin builtin, const Form& array) {
   using enum Builtin;
-  constexpr std::array always{ToTuple, ToCounter, Unpack, SortedBy, Prod};
+  constexpr std::array always{ToTuple, ToCounter, Unpack, Prod};
   if (builtin == Variance) return !array.element->is(Layout::Real);
-  if (builtin == Equal || builtin == NotEqual) return array.kind == Kind::List;
   if (builtin == Sorted || builtin == Min || builtin == Max) return array.element->is(Layout::Coded);
   return std::ranges::find(always, builtin) != always.end();
 }
@@ -165,6 +165,15 @@ std::optional<Form> Compiler::compile_pair(const ir::Instruction& instruction) {
     return count_distinct(builder_, form(maker->operands[0]));
   if (instruction.is(Builtin::Length) && maker->is(Builtin::MakeSet))
     return count_distinct(builder_, builder_.apply(Builtin::MakeList, forms(maker->operands)));
+  const bool lists_in_order =
+      maker->is(Builtin::ToList) || (maker->is(Builtin::Sorted) && form(maker->operands[1]).always(false));
+  if (lists_in_order && forms_[ir::index(maker->operands[0])].is(Layout::Bits)) {
+    const Form set = form(maker->operands[0]);
+    const Hint known = hint(instruction.results[0]);
+    if (instruction.is(Builtin::Length)) return builder_.apply(Builtin::Length, {set}, known);
+    if (instruction.is(Builtin::Item))
+      return item_of_bits(builder_, set, form(instruction.operands[1]), known);
+  }
   const bool lists = instruction.is(Builtin::ToList) || instruction.is(Builtin::Gather);
   if (!lists || !maker->is(Builtin::MakeRange) || !identical(form(maker->operands[2]), whole(1)))
     return std::nullopt;

@@ -95,6 +95,11 @@ std::optional<Form> exact_shape(const Form& form) {
   return common_shape(listed_values(form), numerators);
 }
 
+bool is_whole_number(const Form& form) {
+  const auto exact = exact_shape(form);
+  return exact && exact->kind == Kind::Int && exact->denominator == 1;
+}
+
 std::optional<Form> as_exact(Builder& builder, const Form& form) {
   if (!form.is(Layout::Coded)) return exact_shape(form);
   std::vector<std::int64_t> numerators;

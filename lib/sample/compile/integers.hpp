@@ -19,6 +19,8 @@ Form bool_form(Register column);
 /// The bounds and the denominator that the form would have as an Exact. The kind is Bool if every value is a
 /// bool, and None if only some are.
 std::optional<Form> exact_shape(const Form& form);
+/// Whether all its values are ints, within the bounds of an Exact.
+bool is_whole_number(const Form& form);
 /// The form as an Exact, in which `low == high` stands for a constant.
 std::optional<Form> as_exact(Builder& builder, const Form& form);
 /// The numerators of a form for which exact_shape() holds, in this lane. It may be a constant's register.

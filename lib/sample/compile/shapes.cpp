@@ -124,6 +124,28 @@ Form select_parallel(Builder& builder, const Form& condition, const Form& a, con
   return parallel(shape->kind, arrays);
 }
 
+/// Picks among collections of one kind and size, a member at a time.
+std::optional<Form> pick_members(Builder& builder, const Form& index, const Forms& choices) {
+  const Form& first = choices[0];
+  const auto is_alike = [&](const Form& choice) {
+    return choice.is(Layout::Collection) && choice.kind == first.kind &&
+           choice.members->size() == first.members->size();
+  };
+  // The lane that can count more choices is too wide for a bool.
+  if (choices.size() > 100 || !std::ranges::all_of(choices, is_alike)) return std::nullopt;
+  Members members(first.members->size());
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    for (Form Member::*part : {&Member::item, &Member::present, &Member::mapped}) {
+      Forms parts;
+      for (const Form& choice : choices) parts.push_back((*choice.members)[i].*part);
+      members[i].*part = pick(builder, index, parts);
+    }
+  }
+  Form picked = collection(first.kind, std::move(members));
+  picked.is_packed = std::ranges::all_of(choices, &Form::is_packed);
+  return picked;
+}
+
 bool is_scalar_column(const Form& shape) {
   return !shape.is_constant() && !shape.members && !shape.is(Layout::Boxed);
 }
@@ -257,6 +279,7 @@ std::optional<Codes> common_codes(Builder& builder, const Forms& forms, std::int
 
 Form pick(Builder& builder, const Form& index, const Forms& choices) {
   const auto count = static_cast<std::int64_t>(choices.size());
+  if (const auto picked = pick_members(builder, index, choices)) return *picked;
   // Cards of one deck share a table, and stay as they are.
   std::optional<Codes> codes = Codes{choices[0], {}};
   for (const Form& choice : choices) {

@@ -77,6 +77,28 @@ void define_integers(Kernels& kernels, Lane lane) {
   }
 }
 
+/// Finds the byte by running counts of the bits in each, then the bit in the same way, with no branch.
+HWY_INLINE std::uint64_t place_of_set_bit(std::uint64_t word, std::uint64_t rank) {
+  constexpr std::uint64_t ones = 0x0101010101010101, tops = ones << 7;
+  const auto bytes_within = [](std::uint64_t counts, std::uint64_t most) {
+    return ((((most * ones | tops) - counts) & tops) >> 7) * ones >> 56;
+  };
+  std::uint64_t counts = word - (word >> 1 & 0x55 * ones);
+  counts = (counts & 0x33 * ones) + (counts >> 2 & 0x33 * ones);
+  counts = ((counts + (counts >> 4)) & 0x0f * ones) * ones;
+  const std::uint64_t first = 8 * bytes_within(counts, rank) % 64;
+  const std::uint64_t bits = (((word >> first & 255) * ones & 0x8040201008040201) + ~tops) >> 7 & ones;
+  return first + bytes_within(bits * ones, rank - (counts << 8 >> first & 255));
+}
+
+void define_words(Kernels& kernels) {
+  using Word = std::uint64_t;
+  define<std::int8_t, Word, std::uint8_t>(kernels, Operation::HasBit, Lane::I64,
+                                          [](Word word, Word place) { return word >> place % 64 & 1; });
+  define<std::int8_t, Word, std::uint8_t>(kernels, Operation::NthBit, Lane::I64,
+                                          [](Word word, Word rank) { return place_of_set_bit(word, rank); });
+}
+
 template <bool is_sine>
 void circular(void* out, std::span<const Input> in, std::size_t lanes) {
   const auto compute = [](double x) {
@@ -164,5 +186,6 @@ void define_arithmetic(Kernels& kernels) {
   define_integers<std::int16_t, std::uint32_t>(kernels, Lane::I16);
   define_integers<std::int32_t, std::uint32_t>(kernels, Lane::I32);
   define_integers<std::int64_t, std::uint64_t>(kernels, Lane::I64);
+  define_words(kernels);
   define_reals(kernels);
 }

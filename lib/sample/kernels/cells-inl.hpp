@@ -88,11 +88,11 @@ void sort_cells(Cell* out, std::span<const Cell> cells) {
         sort_vector(hn::IfThenElse(is_within, hn::LoadU(tag, cells.data()), hn::Set(tag, filler))), tag, out);
   }
   alignas(64) Cell filled[most_ranked], ranks[most_ranked];
-  Cell size = 0;
+  Cell* next = filled;
   for_each_vector(cells, filler, [&](CellVector x, CellVector) HWY_ATTR {
-    hn::Store(x, tag, filled + size);
-    size += hn::Lanes(tag);
+    hn::Store(x, tag, std::exchange(next, next + hn::Lanes(tag)));
   });
+  const auto size = static_cast<Cell>(cells.size());
   for (Cell first = 0; first < size; first += hn::Lanes(tag)) {
     const auto x = hn::Load(tag, filled + first), places = hn::Iota(tag, first);
     auto rank = hn::Zero(tag);

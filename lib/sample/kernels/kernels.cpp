@@ -11,6 +11,7 @@
 #include <numbers>
 #include <numeric>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "sample/kernels/elementary.hpp"

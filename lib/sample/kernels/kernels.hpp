@@ -67,6 +67,8 @@ enum class Operation : std::uint8_t {
   ShiftRight,  ///< by a constant, keeping the sign
   Bit,         ///< 1 << a, or 0 if that is outside the lane
   CountBits,
+  HasBit,         ///< (word, byte): a bool for the bit at `byte % 64`
+  NthBit,         ///< (word, byte): the place, as a byte, of the set bit that has so many below it
   Outside,        ///< (x, low, high): a bool
   Deal,           ///< (digits...): the card that the last digit of a Lehmer code stands for
   CountEqual,     ///< (x, others...)

@@ -1,5 +1,5 @@
 /// Branches and calls. Each runs its block on just the lanes that reach it, packed together, so that
-/// no kernel needs a mask.
+/// no kernel needs a mask. A harmless branch that most lanes take runs on them all.
 
 #include <algorithm>
 #include <cstring>
@@ -16,6 +16,15 @@ constexpr std::size_t hopeful_depth = 1000;
 std::size_t move_index(Lane lane) { return std::min<std::size_t>(static_cast<std::size_t>(lane), 3); }
 double move_cost(Lane lane, std::size_t lanes) {
   return 8 + (lane == Lane::Boxed ? 2 : 0.02 * static_cast<double>(width(lane))) * static_cast<double>(lanes);
+}
+
+/// Whether to run a branch on the lanes that do not take it, too, costs less than to move the others.
+bool is_best_run_everywhere(const Step& step, const Subset& subset, const Plan& plan) {
+  if (!step.harmless_cost || subset.count == 0) return false;
+  double moving = 0;
+  for (const Use& use : step.uses) moving += move_cost(plan.registers[use.column].lane, subset.lanes);
+  for (const Register result : step.results) moving += move_cost(plan.registers[result].lane, subset.lanes);
+  return *step.harmless_cost * static_cast<double>(subset.lanes - subset.count) <= moving;
 }
 
 }  // namespace
@@ -98,6 +107,10 @@ Column Machine::copy(const Use& use) {
 
 void Machine::run_where(const Step& step) {
   Subset subset = choose(step.uses[0].column, false);
+  if (is_best_run_everywhere(step, subset, plan_)) {
+    forget(subset);
+    return run(step.body);
+  }
   if (subset.count != 0) {
     const auto taken = std::span(step.uses).subspan(1);
     for (const Use& use : taken) {

@@ -66,7 +66,8 @@ class Tracer {
       step.results.push_back(entry->first);
     }
     Live inner = live_set(step.results);
-    trace(step.body, inner, 0);
+    trace(step.body, inner, step.harmless_cost ? step.first_inner : 0);
+    if (step.harmless_cost) step.harmless_cost = harmless_cost(step.body);
     for (const auto& entry : inner) step.uses.push_back({entry.first, step.side});
     return !step.body.empty();
   }
@@ -146,6 +147,15 @@ void list_frames(std::vector<Step>& steps, const std::set<Register>& written) {
 }
 
 }  // namespace
+
+std::optional<float> harmless_cost(const std::vector<Step>& steps) {
+  float cost = 0;
+  for (const Step& step : steps) {
+    if (step.role != Step::Role::Harmless && !step.harmless_cost) return std::nullopt;
+    cost += step.cost + step.harmless_cost.value_or(0);
+  }
+  return cost;
+}
 
 void trace_lifetimes(Plan& plan) {
   Tracer tracer(plan);

@@ -2,6 +2,7 @@
 /// A program compiled to steps over columns. It is immutable, and shared by the threads.
 
 #include <functional>
+#include <optional>
 
 #include "sample/machine/form.hpp"
 
@@ -60,6 +61,8 @@ struct Step {
   /// The registers that belong to the body, or to the procedure called.
   Register first_inner = 0, end_inner = 0;
   std::uint32_t side = 0;
+  /// For a Where whose body is harmless, what that costs a lane. The body then only borrows its columns.
+  std::optional<float> harmless_cost;
   Brief brief;
 };
 
@@ -94,6 +97,9 @@ struct Plan {
   /// Whether lists may be changed in place: see machine/arena.hpp.
   bool overwrites = false;
 };
+
+/// What the steps cost a lane, if they may all run on lanes that would not have reached them.
+std::optional<float> harmless_cost(const std::vector<Step>& steps);
 
 /// Removes the steps whose results are not used, and works out what each block takes from around it and when
 /// each column is released.

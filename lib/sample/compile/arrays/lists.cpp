@@ -49,7 +49,13 @@ class ArrayCall {
     switch (builtin_) {
       case Builtin::Item: return at_index();
       case Builtin::Slice: return slice();
-      case Builtin::Add: return joined(operands_[1]);
+      case Builtin::Equal:
+      case Builtin::NotEqual: return equality();
+      case Builtin::ToCounter: return count_each(builder_, array_);
+      case Builtin::Add: {
+        const Maybe longer = append_word(builder_, array_, operands_[1]);
+        return longer ? longer : joined(operands_[1]);
+      }
       case Builtin::ToList: return with_kind(copied(), Kind::List);
       case Builtin::Reversed: return with_kind(reversed(array_), Kind::List);
       default: return array_.kind == Kind::Str ? search_text(builder_, builtin_, operands_) : on_list();
@@ -170,6 +176,14 @@ class ArrayCall {
     for (const Member& member : *more->members)
       array_ = scan([&](const auto& scanner) { return scanner.append(member); });
     return array_;
+  }
+
+  Maybe equality() const {
+    const Maybe shape = unify_arrays(builder_, array_, operands_[1]);
+    if (!shape || !cells_decide_equality(*shape->element)) return std::nullopt;
+    const Register other = conform_array(builder_, operands_[1], *shape);
+    const Form is_equal = scan([&](const auto& scanner) { return scanner.equals(other); });
+    return builtin_ == Builtin::Equal ? is_equal : negation(builder_, is_equal);
   }
 
   Maybe add(const Members& members) {

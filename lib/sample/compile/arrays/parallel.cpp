@@ -87,12 +87,23 @@ std::optional<Form> rule_for_rows(Builder& builder, Builtin builtin, const Forms
   }
 }
 
+std::optional<Form> commonest(Builder& builder, const Form& counter, const Form& wanted) {
+  const bool is_count = wanted.value.is_small() && wanted.value.small() >= 0;
+  if (counter.kind != Kind::Counter || !(is_count || identical(wanted, Value()))) return std::nullopt;
+  const Forms lists = parallel_lists(counter).value();
+  const auto sorted = ordering_rule(
+      builder, Builtin::SortedBy, {parallel(Kind::List, lists), lists[1], Value::boolean(true)}, cannot_fail);
+  if (!sorted || !is_count) return sorted;
+  return builder.apply(Builtin::Slice, {*sorted, Value(), wanted, Value()}, cannot_fail);
+}
+
 std::optional<Form> rule_for_dicts(Builder& builder, Builtin builtin, const Forms& operands, Hint hint) {
   const Forms lists = parallel_lists(operands[0]).value();
   switch (builtin) {
     case Builtin::Keys: return lists[0];
     case Builtin::Values: return lists[1];
     case Builtin::Items: return parallel(Kind::List, lists);
+    case Builtin::MostCommon: return commonest(builder, operands[0], operands[1]);
     case Builtin::ToList:
     case Builtin::ToSet: return builder.apply(builtin, {lists[0]}, hint);
     case Builtin::Contains:
@@ -104,7 +115,42 @@ std::optional<Form> rule_for_dicts(Builder& builder, Builtin builtin, const Form
   }
 }
 
+/// The results are the distinct cells in order of appearance, and how often each occurs.
+void run_counts(Machine& machine, const Step& step) {
+  Arena<Cell>& arena = machine.arena<Cell>();
+  Slice *const keys = machine.make<Slice>(step.results[0]), *const counts =
+                                                                machine.make<Slice>(step.results[1]);
+  for (std::size_t lane = 0; lane < machine.lanes(); ++lane) {
+    const Slice items = machine.integer_at(step.uses[0].column, lane);
+    keys[lane] = arena.allocate(size_of(items));
+    counts[lane] = arena.allocate(size_of(items));
+    Cell *const seen = arena.write(keys[lane]), *const times = arena.write(counts[lane]);
+    std::size_t size = 0;
+    for (const Cell item : arena.view(items)) {
+      const std::size_t place = std::find(seen, seen + size, item) - seen;
+      seen[place] = item;
+      times[place] = place < size ? times[place] + 1 : 1;
+      size = std::max(size, place + 1);
+    }
+    keys[lane] += size;
+    counts[lane] += size;
+    machine.spend(static_cast<double>(size_of(items) * (16 + size)) / 4);
+  }
+}
+
 }  // namespace
+
+std::optional<Form> count_each(Builder& builder, const Form& array) {
+  const Form& element = *array.element;
+  if (element.is(Layout::Real) || !is_hashable(element) || !cells_decide_equality(element))
+    return std::nullopt;
+  Form count = integer_shape(1, size_mask);
+  count.lane = Lane::I32;
+  const Form keys = builder.renew(array_shape(Kind::List, element)),
+             counts = builder.renew(array_shape(Kind::List, count));
+  builder.emit(Step::Role::Careful, 8, {array.column}, {keys.column, counts.column}, run_counts);
+  return parallel(Kind::Counter, {keys, counts});
+}
 
 Form parallel(Kind kind, const Forms& arrays) {
   Members members;

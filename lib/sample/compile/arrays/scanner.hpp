@@ -27,6 +27,8 @@ Form element_in(Builder& builder, Register cells, const Form& element);
 bool cells_decide_equality(const Form& element);
 bool cells_decide_order(const Form& element);
 
+/// `Counter(array)`: see arrays/parallel.cpp.
+std::optional<Form> count_each(Builder& builder, const Form& array);
 /// See arrays/texts.cpp. The first operand is an Array of letters.
 std::optional<Form> search_text(Builder& builder, Builtin builtin, const Forms& operands);
 
@@ -102,6 +104,22 @@ class Scanner {
                     }
                   });
     return result;
+  }
+
+  /// Whether the other column's slices have the same cells.
+  Form equals(Register other) const {
+    const Register result = builder_.add_register(Lane::I8);
+    builder_.emit(Step::Role::Careful, 4, {array_.column, other}, {result},
+                  [](Machine& machine, const Step& step) {
+                    auto* out = machine.make<std::int8_t>(step.results[0]);
+                    for (std::size_t lane = 0; lane < machine.lanes(); ++lane) {
+                      const auto cells = [&](const Use& use) {
+                        return machine.arena<T>().view(machine.integer_at(use.column, lane));
+                      };
+                      out[lane] = std::ranges::equal(cells(step.uses[0]), cells(step.uses[1]));
+                    }
+                  });
+    return bool_form(result);
   }
 
   /// The bits of the cells from `first` to `first + 63`.

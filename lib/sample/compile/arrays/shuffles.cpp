@@ -13,11 +13,6 @@ namespace {
 /// Longer lists would crowd the arena.
 constexpr std::int64_t longest_list = 1 << 16;
 
-bool is_whole_number(const Form& form) {
-  const auto exact = exact_shape(form);
-  return exact && exact->kind == Kind::Int && exact->denominator == 1;
-}
-
 /// `size` whole numbers from `start` up, or none if that is negative.
 Form counted_list(Builder& builder, const Form& size, std::int64_t start) {
   const Form most = exact_shape(size).value();
@@ -52,14 +47,17 @@ void run_shuffles(Machine& machine, const Step& step) {
 }
 
 /// The uses are the items and the indices.
+template <class T>
 void run_gathers(Machine& machine, const Step& step) {
-  Arena<Cell>& arena = machine.arena<Cell>();
+  Arena<T>& arena = machine.arena<T>();
   auto* out = machine.make<Slice>(step.results[0]);
   for (std::size_t lane = 0; lane < machine.lanes(); ++lane) {
-    out[lane] = arena.copy(machine.integer_at(step.uses[1].column, lane));
-    const std::span<const Cell> items = arena.view(machine.integer_at(step.uses[0].column, lane));
-    for (Cell& cell : std::span(arena.write(out[lane]), size_of(out[lane])))
-      cell = static_cast<std::uint32_t>(cell) < items.size() ? items[cell] : 0;
+    const Slice indices = machine.integer_at(step.uses[1].column, lane);
+    out[lane] = arena.allocate(size_of(indices)) + size_of(indices);
+    const std::span<const T> items = arena.view(machine.integer_at(step.uses[0].column, lane));
+    T* next = arena.write(out[lane]);
+    for (const std::uint32_t index : machine.arena<Cell>().view(indices))
+      *next++ = index < items.size() ? items[index] : 0;
     machine.spend(0.5 * static_cast<double>(size_of(out[lane])));
   }
 }
@@ -107,10 +105,15 @@ std::optional<Form> gather_array(Builder& builder, const Form& items, const Form
   const Form& index = *indices.element;
   if (indices.kind != Kind::List || !index.is(Layout::Exact) || index.denominator != 1 || index.low < 0)
     return std::nullopt;
+  if (items.is(Layout::Parallel) && items.kind == Kind::List) {
+    Forms fields = parallel_lists(items).value();
+    for (Form& field : fields) field = gather_array(builder, field, indices, hint).value();
+    return parallel(Kind::List, fields);
+  }
   const bool is_range = items.value.is(Kind::Range);
   if (is_range && items.value.as_range().size > std::int64_t{most_moved}) return std::nullopt;
   const auto array = as_array(builder, is_range ? Form(apply(Builtin::ToList, {items.value})) : items);
-  if (!array || array->kind == Kind::Set || array->element->is(Layout::Real)) return std::nullopt;
+  if (!array || array->kind == Kind::Set) return std::nullopt;
   if (hint.may_fail) {
     const Form is_beyond = builder.apply(
         Builtin::LessEqual, {array_length(builder, *array), Scanner<Cell>(builder, indices).extreme(false)});
@@ -118,7 +121,8 @@ std::optional<Form> gather_array(Builder& builder, const Form& items, const Form
                   Builtin::Gather, {items, indices});
   }
   const Form gathered = builder.renew(array_shape(Kind::List, *array->element));
-  builder.emit(Step::Role::Careful, 6, {array->column, indices.column}, {gathered.column}, run_gathers);
+  builder.emit(Step::Role::Careful, 6, {array->column, indices.column}, {gathered.column},
+               array->element->is(Layout::Real) ? run_gathers<double> : run_gathers<Cell>);
   return gathered;
 }
 

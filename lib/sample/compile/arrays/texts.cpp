@@ -13,6 +13,37 @@ std::vector<Cell> letter_codes(Builder& builder, const Value& text) {
   return codes;
 }
 
+/// The letters of each word that a Coded form may be.
+struct Spellings {
+  std::vector<std::vector<Cell>> words;
+  std::size_t longest = 0;
+  Cell first_code = 0;
+  /// Of an Array that holds any of them.
+  Form shape;
+
+  /// Each comes after the prefix. Absent unless they are all strings.
+  static std::optional<Spellings> of(Builder& builder, const Form& word, std::string_view prefix) {
+    Spellings spellings{.first_code = static_cast<Cell>(word.low)};
+    std::string letters;
+    for (const Value& text : word.value.items()) {
+      if (!text.is(Kind::Str)) return std::nullopt;
+      const std::string whole_word = std::string(prefix).append(text.text());
+      letters += whole_word;
+      spellings.words.push_back(letter_codes(builder, Value::str(whole_word)));
+      spellings.longest = std::max(spellings.longest, spellings.words.back().size());
+    }
+    const Value used = apply(Builtin::ToList, {apply(Builtin::ToSet, {Value::str(letters)})});
+    const auto shape = unify_arrays(builder, used, used);
+    if (!shape) return std::nullopt;
+    spellings.shape = array_shape(Kind::Str, *shape->element);
+    return spellings;
+  }
+
+  const std::vector<Cell>& operator[](Cell code) const {
+    return words[std::min<std::size_t>(static_cast<std::uint32_t>(code) - first_code, words.size() - 1)];
+  }
+};
+
 /// With no early exit, which the processor could not predict.
 bool has_at(const Cell* text, const std::vector<Cell>& pattern) {
   Cell difference = 0;
@@ -51,52 +82,41 @@ std::optional<Form> search_text(Builder& builder, Builtin builtin, const Forms& 
     return std::nullopt;
   const std::vector<Cell> pattern = letter_codes(builder, operands[1].value);
   const Scanner<Cell> scanner(builder, operands[0]);
-  const auto is_equal = [&] {
-    return both(
-        builder, has_at_edge(scanner, pattern, false),
-        builder.apply(Builtin::Equal, {array_length(builder, operands[0]), whole(std::ssize(pattern))}));
-  };
   switch (builtin) {
     case Builtin::Count: return count_pattern(scanner, pattern);
     case Builtin::Contains: return builder.apply(Builtin::Less, {whole(0), count_pattern(scanner, pattern)});
     case Builtin::StartsWith:
     case Builtin::EndsWith: return has_at_edge(scanner, pattern, builtin == Builtin::EndsWith);
-    case Builtin::Equal: return is_equal();
-    case Builtin::NotEqual: return negation(builder, is_equal());
     default: return std::nullopt;
   }
 }
 
+std::optional<Form> append_word(Builder& builder, const Form& text, const Form& word) {
+  if (text.kind != Kind::Str || !word.is(Layout::Coded)) return std::nullopt;
+  const auto words = Spellings::of(builder, word, "");
+  auto longer = words && words->longest > 1 ? with_room(builder, text, *words->shape.element) : std::nullopt;
+  if (!longer) return longer;
+  const auto visit = [words](Arena<Cell>& arena, Slice slice, Cell, Cell code) {
+    for (const Cell letter : (*words)[code]) slice = arena.append(slice, letter);
+    return slice;
+  };
+  return Scanner<Cell>(builder, *longer).scan(*longer, 0.02, visit, no_register, index_column(word));
+}
+
 std::optional<Form> join_array(Builder& builder, const Form& separator, const Form& words) {
-  const Form& word = *words.element;
-  if (!separator.value.is(Kind::Str) || !word.is(Layout::Coded) || words.kind == Kind::Set)
+  if (!separator.value.is(Kind::Str) || !words.element->is(Layout::Coded) || words.kind == Kind::Set)
     return std::nullopt;
-  std::string letters = separator.value.text();
-  // Each word, after a separator.
-  std::vector<std::vector<Cell>> spellings;
-  std::size_t longest = 0;
-  for (const Value& text : word.value.items()) {
-    if (!text.is(Kind::Str)) return std::nullopt;
-    letters += text.text();
-    spellings.push_back(letter_codes(builder, Value::str(separator.value.text() + text.text())));
-    longest = std::max(longest, spellings.back().size());
-  }
-  const auto shape = unify_arrays(builder, Value::str(letters), Value::str(""));
-  if (!shape) return std::nullopt;
-  const auto visit = [spellings, longest, low = static_cast<Cell>(word.low),
-                      gap = letter_codes(builder, separator.value).size()](Arena<Cell>& arena, Slice slice,
-                                                                           Cell, Cell) {
+  const auto spellings = Spellings::of(builder, *words.element, separator.value.text());
+  if (!spellings) return std::nullopt;
+  const auto visit = [spellings, gap = letter_codes(builder, separator.value).size()](
+                         Arena<Cell>& arena, Slice slice, Cell, Cell) {
     if (size_of(slice) == 0) return Slice{0};
-    const Slice text = arena.allocate(size_of(slice) * longest);
+    const Slice text = arena.allocate(size_of(slice) * spellings->longest);
     Cell* end = arena.write(text);
-    for (const Cell code : arena.view(slice)) {
-      const auto& spelling =
-          spellings[std::min<std::size_t>(static_cast<std::uint32_t>(code) - low, spellings.size() - 1)];
-      end = std::copy(spelling.begin(), spelling.end(), end);
-    }
+    for (const Cell code : arena.view(slice)) end = std::ranges::copy((*spellings)[code], end).out;
     return arena.part(text, gap, end - arena.write(text) - gap);
   };
-  return Scanner<Cell>(builder, words).scan(*shape, 4, visit);
+  return Scanner<Cell>(builder, words).scan(spellings->shape, 4, visit);
 }
 
 }  // namespace surely::sample

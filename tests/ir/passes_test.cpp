@@ -17,28 +17,60 @@ bool has_text(const std::string& text, const std::string& part) {
   return text.find(part) != std::string::npos;
 }
 
+void check_meaning(const std::string& source, const testing::Enumeration& expected, bool weighs = false) {
+  INFO(source);
+  testing::Enumeration found;
+  try {
+    Model model = testing::lower_source(source);
+    for (Query& query : model.queries) {
+      if (weighs) weigh_discrete_draws(query.program);
+      INFO(verify(query.program));
+      REQUIRE(verify(query.program).empty());
+    }
+    found = testing::enumerate_model(model);
+  } catch (const ModelError& error) {
+    found.error = error.what();
+  }
+  CHECK(to_string(found) == to_string(expected));
+}
+
 }  // namespace
 
 TEST_CASE("the passes keep the meaning of random models") {
   for (std::uint32_t seed = 0; seed < 300; ++seed) {
     const std::string source = testing::random_model(seed);
-    const auto expected = testing::enumerate_source(source, 60);
-    if (!expected) continue;
-    INFO(source);
-    testing::Enumeration found;
-    try {
-      Model model = testing::lower_source(source);
-      for (Query& query : model.queries) {
-        if (seed % 3 == 0) weigh_discrete_draws(query.program);
-        INFO(verify(query.program));
-        REQUIRE(verify(query.program).empty());
-      }
-      found = testing::enumerate_model(model);
-    } catch (const ModelError& error) {
-      found.error = error.what();
-    }
-    CHECK(to_string(found) == to_string(*expected));
+    if (const auto expected = testing::enumerate_source(source, 60))
+      check_meaning(source, *expected, seed % 3 == 0);
   }
+}
+
+TEST_CASE("the passes keep the meaning of what reads a row of draws") {
+  const std::string row = GENERATE(
+      "[die(2) for _ in range(8)]", "[choice([True, 1]) if i % 2 else choice([1/2, 3]) for i in range(7)]",
+      "sample([1, 2, 2, 3, 5], 4)", "''.join(choice('aé') for _ in range(8))",
+      "'a' + ''.join(str(choice([9, 10])) for _ in range(3)) + 'éa' + ''.join(shuffled('abc'))",
+      "'éa' + ''.join(str(die(2)) for _ in range(6))", "''.join(choice(['', 'a', 'ba']) for _ in range(4))");
+  const std::string reading = GENERATE(
+      "xs == xs[::-1], xs[:3] != xs[-3:], xs[1:6:2], xs[5:2], xs[-20:2][-1:]", "xs[3], xs[-4]", "xs[8]",
+      "list(xs) == sorted(xs), sorted(xs, reverse=True) == list(xs), sorted(xs[1:]) == list(xs[:-1])",
+      "tuple(xs), xs.index(xs[-1])", "xs.index(wanted) if wanted in xs else -1", "xs.index(wanted)",
+      "first(xs, True), first(xs, False)", "total(xs), none(xs)",
+      "len([x for x in xs if x == wanted]), [x for x in xs if x != wanted][-2:]");
+  const std::string source = "xs = " + row +
+                             "\nwanted = " + (row.find("join") == std::string::npos ? "1" : "'a'") + R"(
+def first(xs, polarity):
+  for i, x in enumerate(xs):
+    if (x == wanted) == (polarity or i % 3 == 0):
+      return i, x
+def total(xs):
+  return (xs[0] == wanted) + total(xs[1:]) if len(xs) > 0 else 0
+def none(xs):
+  for x in xs:
+    if x == wanted:
+      return False
+  return True
+ask dist(()" + reading + ",))";
+  check_meaning(source, *testing::enumerate_source(source));
 }
 
 TEST_CASE("two folds over the same dice advance together") {

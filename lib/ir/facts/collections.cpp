@@ -24,6 +24,15 @@ bool is_sortable(const Facts& xs) { return is_iterable(xs) && comparable(element
 bool can_fill_set(const Facts& xs) { return is_iterable(xs) && hashable(element_of(xs)); }
 bool is_bound(const Facts& x) { return x.is(whole_kinds | Kinds{Kind::None}); }
 
+/// The length of `str(x)`.
+Interval printed_length(const Facts& x) {
+  if (!x.is({Kind::Int}) || !x.range.within({0, 1e15})) return non_negative;
+  const auto digits = [](double end) {
+    return static_cast<double>(std::to_string(static_cast<std::int64_t>(end)).size());
+  };
+  return {digits(x.range.low), digits(x.range.high)};
+}
+
 Inference unless(bool safe, Facts result) { return {std::move(result), !safe}; }
 
 Facts combine(Builtin builtin, const Facts& a, const Facts& b) {
@@ -301,7 +310,7 @@ Inference infer_collection(Builtin builtin, Operands operands) {
       return unless(can_fill_set(xs), collection(set_kind, distinct(length), element_of(xs)));
     case Builtin::ToDict: return unless(xs.is(mapping_kinds), as_dict(xs));
     case Builtin::ToCounter: return unless(can_fill_set(xs) && !xs.kinds.has(Kind::Dict), counter_of(xs));
-    case Builtin::ToStr: return {xs.is(str_kind) ? xs : collection(str_kind, non_negative, {}), false};
+    case Builtin::ToStr: return {xs.is(str_kind) ? xs : collection(str_kind, printed_length(xs), {}), false};
     case Builtin::Copy: return unless(xs.is(mutable_kinds), restricted(xs, mutable_kinds));
     case Builtin::Length: return unless(is_iterable(xs), integers(length));
     case Builtin::Item: return infer_item(xs, b);

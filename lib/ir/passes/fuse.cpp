@@ -39,8 +39,8 @@ class Fuser {
 
  private:
   using State = Fold::State;
-  /// Of a piece that is folded element by element.
-  static constexpr double longest_piece = 256;
+  /// Of a piece that is folded element by element, and of one whose length is random.
+  static constexpr double longest_piece = 256, longest_random_piece = 8;
   static constexpr std::size_t most_separate_leaves = 8;
 
   struct Web;
@@ -86,7 +86,8 @@ class Fuser {
 
   Origin& origin(Id id) { return origins_[index(id)]; }
   bool is_piece(Id id) const {
-    return analysis_[id].length.is_point() && analysis_[id].length.high <= longest_piece;
+    const Interval length = analysis_[id].length;
+    return length.high <= (length.is_point() ? longest_piece : longest_random_piece);
   }
   bool is_safe(const Instruction& instruction) const { return !analysis_.may_fail(instruction.results[0]); }
   bool is_literal(Id id) {
@@ -341,20 +342,24 @@ class Fuser {
     const bool is_character = analysis_[piece].is({Kind::Str}) && analysis_[piece].length.high == 1;
     for (std::int64_t i = 0; i < static_cast<std::int64_t>(analysis_[piece].length.high); ++i) {
       const Id place = out.integer(i);
-      const Id element = is_character ? piece : out.apply(Builtin::Item, {piece, place});
-      if (slice == nullptr) {
-        state = fold.step(out, state, element);
+      const auto take = [&](Builder& in) {
+        return fold.step(in, state, is_character ? piece : in.apply(Builtin::Item, {piece, place}));
+      };
+      if (slice == nullptr && static_cast<double>(i) < analysis_[piece].length.low) {
+        state = take(out);
         continue;
       }
       const auto bound = [&](std::size_t which, Id absent) {
         return analysis_[slice->operands[which]].is({Kind::None}) ? absent : slice->operands[which];
       };
       const Id is_taken =
-          out.apply(Builtin::And, {out.apply(Builtin::LessEqual, {bound(1, place), place}),
-                                   out.apply(Builtin::Less, {place, bound(2, out.integer(i + 1))})});
+          slice == nullptr
+              ? out.apply(Builtin::Less, {place, out.apply(Builtin::Length, {piece})})
+              : out.apply(Builtin::And, {out.apply(Builtin::LessEqual, {bound(1, place), place}),
+                                         out.apply(Builtin::Less, {place, bound(2, out.integer(i + 1))})});
       Block taken;
       Builder inner(program_, taken, out.span);
-      taken.yields = fold.step(inner, state, element);
+      taken.yields = take(inner);
       state = out.branch(is_taken, std::move(taken), {.yields = state});
     }
     return state;

@@ -7,7 +7,7 @@
 namespace surely::ir::passes {
 
 std::optional<Simplifier::Ids> Simplifier::elements_of(Id id) {
-  if (!facts(id).is(array_kinds)) return {};
+  if (!facts(id).is(array_kinds)) return spell_out(id);
   if (made_by(id, Builtin::MakeList) != nullptr || made_by(id, Builtin::MakeTuple) != nullptr)
     return variable(id).definition->operands;
   if (value_of(id) == nullptr) return {};
@@ -20,6 +20,8 @@ std::optional<Simplifier::Ids> Simplifier::elements_of(Id id) {
 Simplifier::Rewritten Simplifier::collection_identity(Builtin builtin, const Ids& operands) {
   const Id xs = operands.front();
   const Instruction* maker = variable(xs).definition;
+  if (const Rewritten read = facts(xs).is({Kind::Str}) ? text_identity(builtin, operands) : std::nullopt)
+    return read;
   switch (builtin) {
     case Builtin::Copy: return facts(xs).is(mutable_kinds) ? Rewritten(xs) : std::nullopt;
     case Builtin::ToList: return facts(xs).is({Kind::List}) ? Rewritten(xs) : std::nullopt;
@@ -89,7 +91,8 @@ Simplifier::Rewritten Simplifier::change_by_one(Builtin builtin, Id collection, 
 }
 
 Simplifier::Rewritten Simplifier::compare_elements(Id a, Id b) {
-  if (!facts(a).kinds.meets(array_kinds) || facts(a).kinds != facts(b).kinds ||
+  const bool is_word = facts(a).is({Kind::Str}) && facts(a).length.low > 1;
+  if (!(is_word || facts(a).kinds.meets(array_kinds)) || facts(a).kinds != facts(b).kinds ||
       facts(a).length != facts(b).length)
     return {};
   const std::optional<Ids> left = elements_of(a);

@@ -101,6 +101,7 @@ void optimise(Program& program) {
   constexpr int most_rounds = 12;
   Analysis analysis = settle(program);
   for (int round = 0; round < most_rounds && restructure(program, analysis);) ++round;
+  if (passes::turn_chains(program, analysis)) analysis = Analysis(program);
   passes::shift_draws(program);
   const Census census(program);
   if (census.observes || census.fails) analysis = Analysis(program, false);

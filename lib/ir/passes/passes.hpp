@@ -27,6 +27,8 @@ bool fill_placeholders(Program& program, const Analysis& analysis);
 bool fuse_collections(Program& program, const Analysis& analysis, bool fuse_loops);
 /// Turns `draw integer(0, 5) + 1` into `draw integer(1, 6)`.
 void shift_draws(Program& program);
+/// Regroups chains of `+`, `and`, `or` and Select so that what is drawn first is taken in first.
+bool turn_chains(Program& program, const Analysis& analysis);
 /// Orders each block so that few values are live at once. `analysis` must not be in order.
 void schedule(Program& program, const Analysis& analysis);
 

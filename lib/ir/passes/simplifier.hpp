@@ -93,6 +93,12 @@ class Simplifier {
   bool is_alike(Id a, Id card_a, Id b, Id card_b);
   Id with_card(Id id, Id old_card, Id card);
 
+  // texts.cpp
+  /// Null unless each is a variable or a constant. They are not resolved.
+  const Ids* characters_of(Id text);
+  std::optional<Ids> spell_out(Id text);
+  Rewritten text_identity(Builtin builtin, Ids operands);
+
   // tables.cpp
   using Bindings = std::vector<std::pair<Id, Value>>;
   bool is_small(Id id) const;
@@ -130,6 +136,9 @@ class Simplifier {
   std::uint32_t mark_ = 0;
   /// How many more entries of tables may be computed.
   std::int64_t table_work_;
+  /// How many more characters of strings may be listed.
+  std::int64_t text_work_ = 4'000'000;
+  std::unordered_map<Id, Ids> characters_;
   /// What `int` gives for each value, or nothing if it fails: every card's table asks again, and failing is
   /// slow.
   std::unordered_map<Value, std::optional<Value>, ValueHash> conversions_;

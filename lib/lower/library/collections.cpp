@@ -94,7 +94,10 @@ Value sorted(Interpreter& self, const Value& iterable, const Value& key, const V
                                                : operate(self, Builtin::Sorted, {list, backward});
   if (!is_random(contents(self, result)) || moves_objects) return result;
   auto elements = known_elements(self, result);
-  return elements ? new_object(self, Value::list(std::move(*elements))) : result;
+  if (!elements) return result;
+  if (keys == list && !elements->empty() && is_random(elements->front()) && !is_random(backward))
+    self.sortings[id_of(elements->front())] = {resolve(self, list), *elements, is_true(backward)};
+  return new_object(self, Value::list(std::move(*elements)));
 }
 
 Value dict_of(Interpreter& self, const Value& source) {

@@ -144,12 +144,26 @@ Value next(Interpreter& self, Bound arguments) {
   return self.store[first].value;
 }
 
+constexpr const char* no_such_element = "index found no such element";
+
+/// Looks no further than the match, so that no more cards are dealt.
 Value first_match(Interpreter& self, std::span<const Value> elements, std::size_t position, const Value& x) {
-  if (position == elements.size()) throw ModelError("index found no such element in the list");
+  if (position == elements.size()) throw ModelError(no_such_element);
   return choose(
       self, equals(self, elements[position], x),
       [&] { return Value::integer(static_cast<std::int64_t>(position)); },
       [&] { return first_match(self, elements, position + 1, x); });
+}
+
+/// The same without branches, so that it keeps step with other passes over the elements, such as `x in xs`.
+Value count_before(Interpreter& self, std::span<const Value> elements, const Value& x) {
+  Value found = Value::boolean(false), count = Value::integer(0);
+  for (const Value& element : elements) {
+    found = operate(self, Builtin::Or, {found, equals(self, element, x)});
+    count = operate(self, Builtin::Add, {count, operate(self, Builtin::Not, {found})});
+  }
+  fail_unless(self, found, no_such_element);
+  return count;
 }
 
 }  // namespace
@@ -185,7 +199,11 @@ Value count_of(Interpreter& self, const Value& collection, const Value& x) {
 }
 
 Value index_of(Interpreter& self, const Value& collection, const Value& x) {
-  const auto elements = random_elements(self, collection);
+  const bool is_character = x.is(Kind::Str) && length_of(self, x) == Value::integer(1);
+  const bool is_spelt =
+      is_character && is_random(collection) && kinds_of(self, collection).within({Kind::Str});
+  const auto elements = random_elements(self, is_spelt ? list_of(self, collection) : collection);
+  if (elements && !self.has_shuffled) return count_before(self, *elements, x);
   if (!elements || std::ssize(*elements) > most_unrolled_exits)
     return operate(self, Builtin::Index, {collection, x});
   return first_match(self, *elements, 0, x);

@@ -134,6 +134,13 @@ struct Machine {
   bool follows_identities = suspects.needs_identities;
   /// The start, stop and step of each random range, which spare the IR a range value.
   std::unordered_map<ir::Id, std::vector<Value>> ranges;
+  struct Sorting {
+    Value list;
+    std::vector<Value> result;
+    bool is_backward = false;
+  };
+  /// By the first element of the result.
+  std::unordered_map<ir::Id, Sorting> sortings;
   std::uint64_t clock = 0;
 
   /// When there are several, the cell Store::flow is random.

@@ -140,6 +140,27 @@ std::optional<std::vector<Value>> range_parts(Machine& machine, const Value& val
   return found->second;
 }
 
+/// `xs == sorted(xs)` as a test of each pair of neighbours, if `other` is that sorting of `list`.
+std::optional<Value> is_in_order(Machine& machine, const Value& list, const Value& other) {
+  if (other.items().empty() || !is_random(other.items().front())) return {};
+  const auto found = machine.sortings.find(id_of(other.items().front()));
+  if (found == machine.sortings.end()) return {};
+  const auto& [source, result, is_backward] = found->second;
+  const std::span<const Value> items = list.items();
+  const auto all_are = [&](ir::Kinds kinds) {
+    return std::ranges::all_of(items, [&](const Value& x) { return kinds_of(machine, x).within(kinds); });
+  };
+  if (!is_array(source) || !std::ranges::equal(source.items(), items) ||
+      !std::ranges::equal(result, other.items()) || !(all_are(ir::number_kinds) || all_are({Kind::Str})))
+    return {};
+  Value all = Value::boolean(true);
+  for (std::size_t i = 1; i < items.size(); ++i) {
+    const Value &low = items[is_backward ? i : i - 1], &high = items[is_backward ? i - 1 : i];
+    all = operate(machine, Builtin::And, {all, operate(machine, Builtin::LessEqual, {low, high})});
+  }
+  return all;
+}
+
 }  // namespace
 
 bool is_stream(Machine& machine, const Value& value) {
@@ -224,6 +245,8 @@ Value equals(Machine& machine, const Value& a, const Value& b) {
         (resolve(machine, left).has_handles() || resolve(machine, right).has_handles())) {
       if (left.kind() != right.kind() || left.items().size() != right.items().size())
         return Value::boolean(false);
+      if (auto in_order = is_in_order(machine, left, right)) return *in_order;
+      if (auto in_order = is_in_order(machine, right, left)) return *in_order;
       Value all = Value::boolean(true);
       for (std::size_t i = 0; i < left.items().size(); ++i) {
         const Value same = equals(machine, left.items()[i], right.items()[i]);

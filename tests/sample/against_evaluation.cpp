@@ -53,6 +53,40 @@ TEST_CASE("growing lists and strings are compared, counted and added to") {
   check_outcomes("xs = ''", "xs += 'aé'[s % 2] * (s % 7); t += xs[-4:] == xs[-4:][::-1]", "xs");
 }
 
+TEST_CASE("the letters and digits of strings") {
+  check_outcomes(
+      "xs = ''",
+      "xs += str(s * 77 - 300000)[i % 2::3]; t += xs.count('05-'[s % 3]) + sum(int(d) for d in str(s * 31))",
+      "xs");
+  check_estimates({{"s = ''.join('H' if flip() else 'T' for _ in range(14))\nask E[('' in s) + ('HH' in s) + "
+                    "s.count('HTT')]",
+                    2 - 987.0 / 16384 + 12.0 / 8}},
+                  5000);
+}
+
+TEST_CASE("sets are combined and compared, whatever holds them") {
+  check_outcomes("xs, ys = set(), {0}",
+                 "xs.add(s % 19 * 1000); ys = (ys | {i % 7 * 1000}) - (xs & {s % 5 * 1000}); t += (ys <= xs) "
+                 "+ len(xs & ys)",
+                 "tuple(xs | ys), tuple(xs - ys)");
+  check_outcomes(
+      "", "a, b = {s % 3, i % 4}, {s % 2, i % 3, 1}; t = 3 * t + (a < b) + 2 * (a != b) + len(a | b)", "i");
+  check_outcomes("xs = set()", "xs.add(s % 700 - 100)", "sum(xs), tuple(sorted(xs, reverse=True))");
+}
+
+TEST_CASE("tuples are compared, and found in growing lists and dicts") {
+  check_outcomes("best = (0, 'a', 0)",
+                 "x = (s % 2, 'ab'[s % 3 // 2], s); t = 2 * t + (x <= (1, 'a', 5000)) + (x[:2] < best); best "
+                 "= max(best, x)",
+                 "best");
+  check_outcomes(
+      "xs = [(0, 0, 0, 0, 0)]",
+      "xs += [(s % 3, 1, 2, 3, i % 2), (s, 1, 2, 3, 4)]; t += xs.index(xs[-2]) + ((1, 1, 2, 3, 0) in xs); "
+      "xs.remove(xs[s % len(xs)] if s % 4 == 0 and i > 20 else max(xs))",
+      "tuple(xs)");
+  check_outcomes("xs = {}", "xs[s % 500] = i", "min(xs), max(xs), tuple(sorted(xs))");
+}
+
 TEST_CASE("one of several short lists is read and changed") {
   check_outcomes("xs = [[s % 7, 1, s % 5], [2, s % 3, 3], [s % 11, 4, 5], [6, 7, s % 2]]",
                  "if xs[s % 4]: t += i * xs[s % 4].pop(s % 2 - 1)", "tuple(len(x) for x in xs)");

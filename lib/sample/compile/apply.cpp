@@ -114,6 +114,19 @@ std::optional<Form> moving_rule(Builder& builder, Builtin builtin, const Forms& 
   return (moved->is(Layout::Array) ? array_rule : parallel_rule)(builder, builtin, on_moved, hint);
 }
 
+/// Rules that are slow beside the others, but quicker than going through Values.
+std::optional<Form> last_resort_rule(Builder& builder, Builtin builtin, const Forms& operands, Hint hint) {
+  if (builtin == Builtin::ToStr) return digits_of(builder, operands[0]);
+  if (operands[0].is(Layout::Bits) && reads_every_element(builtin)) {
+    Forms on_array = operands;
+    on_array[0] = bits_as_array(builder, operands[0]).value_or(operands[0]);
+    return on_array[0].element ? array_rule(builder, builtin, on_array, hint) : std::nullopt;
+  }
+  std::optional<Form> result = ordering_rule(builder, builtin, operands, hint);
+  if (!result) result = set_algebra_rule(builder, builtin, operands);
+  return result ? result : lexicographic_rule(builder, builtin, operands);
+}
+
 }  // namespace
 
 Form Builder::apply(Builtin builtin, const Forms& operands, Hint hint) {
@@ -133,7 +146,7 @@ Form Builder::apply(Builtin builtin, const Forms& operands, Hint hint) {
   if (!result) result = collection_rule(*this, builtin, operands, hint);
   if (!result) result = table_rule(*this, builtin, operands, hint);
   if (!result) result = real_rule(*this, builtin, operands, hint);
-  if (!result) result = ordering_rule(*this, builtin, operands, hint);
+  if (!result) result = last_resort_rule(*this, builtin, operands, hint);
   return result ? *result : apply_by_lane(*this, builtin, operands, hint);
 }
 

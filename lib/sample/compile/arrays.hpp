@@ -32,6 +32,16 @@ std::optional<Form> append_word(Builder& builder, const Form& text, const Form& 
 /// Sorts, or finds the least or greatest, by comparing tuples, strings or keys: see arrays/ordering.cpp.
 std::optional<Form> ordering_rule(Builder& builder, Builtin builtin, const Forms& operands, Hint hint);
 
+/// `str(number)`, for an int.
+std::optional<Form> digits_of(Builder& builder, const Form& number);
+
+// Sets: see arrays/sets.cpp.
+
+/// A Bits form as an Array.
+std::optional<Form> bits_as_array(Builder& builder, const Form& set);
+/// Unions, intersections, differences and comparisons of sets in any forms but Boxed.
+std::optional<Form> set_algebra_rule(Builder& builder, Builtin builtin, const Forms& operands);
+
 // Arrays side by side: see arrays/parallel.cpp.
 
 Form parallel(Kind kind, const Forms& arrays);

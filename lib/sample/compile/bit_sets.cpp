@@ -220,6 +220,13 @@ std::optional<Form> spell_out_bits(Builder& builder, const Form& set) {
   return collection(Kind::Set, std::move(members));
 }
 
+std::pair<std::int64_t, std::vector<Register>> word_columns(Builder& builder, const Form& set) {
+  const auto [first, end] = words_in_use(*set.members);
+  std::vector<Register> columns;
+  for (std::size_t i = first; i < end; ++i) columns.push_back(word_column(builder, (*set.members)[i].item));
+  return {first_of_word(first), columns};
+}
+
 std::optional<Form> item_of_bits(Builder& builder, const Form& set, const Form& index, Hint hint) {
   const Form size = count_elements(builder, *set.members, {});
   const auto rank = index_from_start(builder, index, size);

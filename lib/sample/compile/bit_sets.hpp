@@ -11,6 +11,8 @@ std::optional<std::size_t> words_needed(const Form& element);
 Form bit_set_from(const Form& element, const std::function<Register(std::int64_t)>& word_from);
 /// A Bits form of a few words, as a Collection with a member for each bit.
 std::optional<Form> spell_out_bits(Builder& builder, const Form& set);
+/// The columns of a Bits form's words, from the first in use to the last, and the element that starts them.
+std::pair<std::int64_t, std::vector<Register>> word_columns(Builder& builder, const Form& set);
 /// `sorted(set)[index]` for a Bits form, without the list.
 std::optional<Form> item_of_bits(Builder& builder, const Form& set, const Form& index, Hint hint);
 std::optional<Form> bit_set_rule(Builder& builder, Builtin builtin, const Forms& operands, Hint hint);

@@ -159,10 +159,9 @@ std::optional<Form> collection_rule(Builder& builder, Builtin builtin, const For
   if (builder.plan.registers.size() > crowded_plan || is_table_read(builder, builtin, operands))
     return std::nullopt;
   if (auto result = bit_set_rule(builder, builtin, operands, hint)) return result;
-  const bool only_reads =
-      builtin == Builtin::ToList || (builtin >= Builtin::Sorted && builtin <= Builtin::Variance);
-  const auto first = operands[0].is(Layout::Bits) && only_reads ? spell_out_bits(builder, operands[0])
-                                                                : as_collection(operands[0]);
+  const auto first = operands[0].is(Layout::Bits) && reads_every_element(builtin)
+                         ? spell_out_bits(builder, operands[0])
+                         : as_collection(operands[0]);
   if (!first) return std::nullopt;
   const CollectionCall call{builder, builtin, operands, hint, first->kind, *first->members};
   if (builtin == Builtin::Item && is_dense(call.members) && operands[1].is_constant() &&

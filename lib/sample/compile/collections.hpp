@@ -48,6 +48,13 @@ std::optional<Form> sorting_rule(const CollectionCall& call);
 std::optional<Form> keyed_rule(const CollectionCall& call);
 std::optional<Form> text_rule(const CollectionCall& call);
 
+/// Which of two short sequences comes first: see sorting.cpp.
+std::optional<Form> lexicographic_rule(Builder& builder, Builtin builtin, const Forms& operands);
+
+/// Whether it goes through its first operand, and makes no set of it.
+inline bool reads_every_element(Builtin builtin) {
+  return builtin == Builtin::ToList || (builtin >= Builtin::Sorted && builtin <= Builtin::Variance);
+}
 bool is_hashable(const Form& form);
 /// `len(set(xs))` in one step, for a list or a tuple.
 std::optional<Form> count_distinct(Builder& builder, const Form& sequence);

@@ -1,4 +1,4 @@
-/// Sorting the members of a collection, with no branches.
+/// Sorting the members of a collection, and comparing two sequences, with no branches.
 
 #include <algorithm>
 
@@ -6,6 +6,7 @@
 #include "sample/compile/integers.hpp"
 #include "sample/compile/reals.hpp"
 #include "sample/compile/shapes.hpp"
+#include "sample/compile/tables.hpp"
 
 namespace surely::sample {
 namespace {
@@ -102,7 +103,50 @@ std::optional<Form> most_common(const CollectionCall& call) {
                 wanted.value.is_small() ? std::max<std::int64_t>(wanted.value.small(), 0) : pairs.size());
 }
 
+bool is_text(const Form& form) {
+  const std::vector<Value> values = possible_values(form);
+  return !values.empty() &&
+         std::ranges::all_of(values, [](const Value& value) { return value.is(Kind::Str); });
+}
+
+/// Whether they are sequences of one kind and of fixed lengths, whose members can always be compared.
+bool have_ordered_members(const Form& a, const Form& b) {
+  const auto x = as_collection(a), y = x ? as_collection(b) : x;
+  if (!x || !y || x->kind != y->kind || x->kind < Kind::Str || x->kind > Kind::List) return false;
+  if (!is_dense(*x->members) || !is_dense(*y->members)) return false;
+  for (std::size_t i = 0; i < std::min(x->members->size(), y->members->size()); ++i) {
+    const Form &p = (*x->members)[i].item, &q = (*y->members)[i].item;
+    if (!(rounding_of(p) && rounding_of(q)) && !(is_text(p) && is_text(q)) && !have_ordered_members(p, q))
+      return false;
+  }
+  return true;
+}
+
+/// `order` is Less or LessEqual.
+Form precedes(Builder& builder, Builtin order, const Form& a, const Form& b) {
+  const Members x = *as_collection(a).value().members, y = *as_collection(b).value().members;
+  const auto test = [&](Builtin builtin, const Form& p, const Form& q) {
+    return as_condition(builder, builder.apply(builtin, {p, q}, cannot_fail));
+  };
+  Form holds = test(order, whole(std::ssize(x)), whole(std::ssize(y)));
+  for (std::size_t i = std::min(x.size(), y.size()); i-- > 0;) {
+    holds = either(builder, test(Builtin::Less, x[i].item, y[i].item),
+                   both(builder, test(Builtin::Equal, x[i].item, y[i].item), holds));
+  }
+  return holds;
+}
+
 }  // namespace
+
+std::optional<Form> lexicographic_rule(Builder& builder, Builtin builtin, const Forms& operands) {
+  if (builtin < Builtin::Less || builtin > Builtin::Greater) return std::nullopt;
+  const Form &a = operands[0], &b = operands[1];
+  // A letter cannot be taken apart.
+  if ((!a.members && !b.members) || !have_ordered_members(a, b)) return std::nullopt;
+  if (builtin == Builtin::Lesser) return select(builder, precedes(builder, Builtin::Less, b, a), b, a);
+  if (builtin == Builtin::Greater) return select(builder, precedes(builder, Builtin::Less, a, b), b, a);
+  return precedes(builder, builtin, a, b);
+}
 
 bool are_rising_constants(const Members& members) {
   for (std::size_t i = 0; i < members.size(); ++i) {

@@ -18,15 +18,6 @@ constexpr std::size_t longest_entry = 100'000;
 
 std::uint64_t extent(const Form& form) { return static_cast<std::uint64_t>(form.high) - form.low + 1; }
 
-/// A Coded form with many repeats, such as the rank of a card, with a column of its own.
-Form without_repeats(Builder& builder, const Form& form) {
-  if (!form.is(Layout::Coded)) return form;
-  std::vector<Value> entries = distinct(possible_values(form, form.value.items().size()));
-  if (entries.size() * 2 > form.value.items().size()) return form;
-  const Form codes = as_exact(builder, codes_among(form, entries)).value();
-  return coded(codes, std::move(entries));
-}
-
 Form clamped(Builder& builder, Form index) {
   const Lane lane = index.lane;
   index.column = builder.map(Operation::Max, lane, lane, {index.column, builder.constant(lane, index.low)});
@@ -224,6 +215,14 @@ Form codes_among(const Form& form, std::span<const Value> entries, std::int64_t 
   std::vector<Value> codes = possible_values(form, ~std::size_t{0});
   for (Value& code : codes) code = Value::integer(first + places[code]);
   return coded(form, std::move(codes));
+}
+
+Form without_repeats(Builder& builder, const Form& form) {
+  if (!form.is(Layout::Coded)) return form;
+  std::vector<Value> entries = distinct(possible_values(form, form.value.items().size()));
+  if (entries.size() * 2 > form.value.items().size()) return form;
+  const Form codes = as_exact(builder, codes_among(form, entries)).value();
+  return coded(codes, std::move(entries));
 }
 
 std::vector<Value> distinct(const std::vector<Value>& values) {

@@ -45,6 +45,8 @@ Register look_up(Builder& builder, const Form& index, const std::vector<std::int
 std::vector<Value> possible_values(const Form& form, std::size_t limit = largest_table);
 /// The place of each trial's value among `entries`, which has them all, counting from `first`.
 Form codes_among(const Form& form, std::span<const Value> entries, std::int64_t first = 0);
+/// A Coded form with many repeats, such as the rank of a card, with a column of its own. Any other as it is.
+Form without_repeats(Builder& builder, const Form& form);
 /// Drops repeats, and keeps the order.
 std::vector<Value> distinct(const std::vector<Value>& values);
 

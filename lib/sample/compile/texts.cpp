@@ -1,7 +1,10 @@
 /// Short strings, as collections of letters.
 
+#include <algorithm>
+
 #include "sample/compile/collections.hpp"
 #include "sample/compile/integers.hpp"
+#include "sample/compile/tables.hpp"
 
 namespace surely::sample {
 namespace {
@@ -9,7 +12,11 @@ namespace {
 /// For each place where the pattern would fit, whether it starts there.
 Forms occurrences(const CollectionCall& call, const Members& pattern) {
   std::vector<Forms> letters;
-  for (const Member& letter : pattern) letters.push_back(matches(call, letter.item));
+  for (const Member& letter : pattern) {
+    const auto first = std::ranges::find_if(
+        pattern, [&](const Member& other) { return identical(other.item, letter.item); });
+    letters.push_back(&*first == &letter ? matches(call, letter.item) : letters[first - pattern.begin()]);
+  }
   Forms found;
   for (std::size_t start = 0; start + pattern.size() <= call.members.size(); ++start) {
     found.emplace_back(Value::boolean(true));
@@ -20,6 +27,8 @@ Forms occurrences(const CollectionCall& call, const Members& pattern) {
 }
 
 std::optional<Form> search_letters(const CollectionCall& call) {
+  if (call.builtin == Builtin::Contains && identical(call.operands[1], Value::str("")))
+    return Value::boolean(true);
   const auto pattern = as_collection(call.operands[1]);
   if (!pattern || pattern->kind != Kind::Str || pattern->members->empty() || !is_dense(*pattern->members))
     return std::nullopt;
@@ -61,6 +70,20 @@ std::optional<Form> join_letters(const CollectionCall& call) {
   return collection(Kind::Str, std::move(letters));
 }
 
+/// The letters of a word from a long table get tables of their own, so that each later use is quick to
+/// compile.
+std::optional<Form> concatenate(const CollectionCall& call) {
+  constexpr std::size_t long_table = 128;
+  const auto joined = sequence_rule(call);
+  if (!joined) return joined;
+  Members letters = *joined->members;
+  for (Member& letter : letters) {
+    if (letter.item.value.items().size() > long_table)
+      letter.item = without_repeats(call.builder, letter.item);
+  }
+  return collection(Kind::Str, std::move(letters));
+}
+
 }  // namespace
 
 std::optional<Form> text_rule(const CollectionCall& call) {
@@ -74,6 +97,7 @@ std::optional<Form> text_rule(const CollectionCall& call) {
     case Count:
     case StartsWith:
     case EndsWith: return search_letters(call);
+    case Add: return concatenate(call);
     case Join: return join_letters(call);
     case Length:
     case Truth:
@@ -84,7 +108,6 @@ std::optional<Form> text_rule(const CollectionCall& call) {
     case ToCounter: return keyed_rule(call);
     case Item:
     case Slice:
-    case Add:
     case Equal:
     case NotEqual:
     case Reversed:

@@ -8,6 +8,11 @@
 namespace surely::sample {
 namespace {
 
+bool is_letter(const Form& form) {
+  const auto text = form.members ? std::nullopt : as_collection(form, 1);
+  return text && text->kind == Kind::Str && text->members->size() == 1 && is_dense(*text->members);
+}
+
 class ArrayCall {
  public:
   ArrayCall(Builder& builder, Builtin builtin, const Forms& operands, Hint hint)
@@ -58,8 +63,14 @@ class ArrayCall {
       }
       case Builtin::ToList: return with_kind(copied(), Kind::List);
       case Builtin::Reversed: return with_kind(reversed(array_), Kind::List);
-      default: return array_.kind == Kind::Str ? search_text(builder_, builtin_, operands_) : on_list();
+      default: return array_.kind == Kind::Str ? on_text() : on_list();
     }
+  }
+
+  Maybe on_text() const {
+    if (builtin_ < Builtin::Contains || builtin_ > Builtin::Index || !is_letter(operands_[1]))
+      return search_text(builder_, builtin_, operands_);
+    return search();
   }
 
   Maybe on_list() {
@@ -228,9 +239,13 @@ class ArrayCall {
     if (is_none(1) && is_none(2) && identical(operands_[3], whole(-1))) return reversed(array_);
     const Maybe start = is_none(1) ? whole(0) : bound(operands_[1]),
                 stop = is_none(2) ? length() : bound(operands_[2]);
-    if (!start || !stop || !is_none(3)) return std::nullopt;
+    const Value step = is_none(3) ? Value::integer(1) : operands_[3].value;
+    if (!start || !stop || !operands_[3].is_constant() || !step.is_small() || step.small() < 1)
+      return std::nullopt;
     const Form size = apply(Builtin::Greater, apply(Builtin::Subtract, *stop, *start), whole(0));
-    return scan([&](const auto& scanner) { return scanner.part(*start, size); });
+    const Form part = scan([&](const auto& scanner) { return scanner.part(*start, size); });
+    if (step.small() == 1) return part;
+    return with_scanner(builder_, part, [&](const auto& scanner) { return scanner.every(step.small()); });
   }
 
   Maybe search() const {

@@ -71,6 +71,50 @@ std::optional<Form> rule_by_fields(Builder& builder, Builtin builtin, const Form
                                   : parallel(operands[0].kind, results);
 }
 
+/// The uses are the slices and the wanted cell of each field in turn.
+void run_row_search(Machine& machine, const Step& step) {
+  auto* out = machine.make<Cell>(step.results[0]);
+  for (std::size_t lane = 0; lane < machine.lanes(); ++lane) {
+    const auto has_at = [&]<class T>(T*, std::size_t use, std::size_t place) {
+      const auto cells = machine.arena<T>().view(machine.integer_at(step.uses[use].column, lane));
+      return place < cells.size() && cells[place] == *machine.input(step.uses[use + 1].column).from<T>(lane);
+    };
+    const std::size_t size = size_of(machine.integer_at(step.uses[0].column, lane));
+    std::size_t place = 0;
+    for (std::size_t use = 0; place < size && use < step.uses.size();) {
+      const bool is_real = machine.plan().registers[step.uses[use + 1].column].lane == Lane::F64;
+      const bool agrees = is_real ? has_at(static_cast<double*>(nullptr), use, place)
+                                  : has_at(static_cast<Cell*>(nullptr), use, place);
+      use = agrees ? use + 2 : 0;
+      place += agrees ? 0 : 1;
+    }
+    out[lane] = static_cast<Cell>(place);
+    machine.spend(2 * static_cast<double>(place));
+  }
+}
+
+/// Contains, Index and Remove.
+std::optional<Form> search_rows(Builder& builder, Builtin builtin, const Forms& operands, Hint hint) {
+  Forms arrays = parallel_lists(operands[0]).value();
+  const auto fields = fields_of(operands[1]);
+  if (!fields || fields->size() != arrays.size()) return std::nullopt;
+  std::vector<Register> uses;
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    const auto wider = with_room(builder, arrays[i], (*fields)[i].item);
+    if (!wider || !cells_decide_equality(*wider->element)) return std::nullopt;
+    uses.insert(uses.end(), {arrays[i].column, cell_column(builder, (*fields)[i].item, *wider->element)});
+  }
+  const Form place = builder.renew(integer_shape(0, size_mask));
+  builder.emit(Step::Role::Careful, 6, uses, {place.column}, run_row_search);
+  const Form has = builder.apply(Builtin::Less, {place, array_length(builder, arrays[0])});
+  if (builtin == Builtin::Contains) return has;
+  if (hint.may_fail) check_applies(builder, negation(builder, has), builtin, operands);
+  if (builtin == Builtin::Index) return place;
+  for (Form& array : arrays)
+    array = with_scanner(builder, array, [&](const auto& scanner) { return scanner.erase(place); });
+  return parallel(Kind::List, arrays);
+}
+
 std::optional<Form> rule_for_rows(Builder& builder, Builtin builtin, const Forms& operands, Hint hint) {
   switch (builtin) {
     case Builtin::ToList:
@@ -83,6 +127,9 @@ std::optional<Form> rule_for_rows(Builder& builder, Builtin builtin, const Forms
     case Builtin::Append:
     case Builtin::SetItem:
     case Builtin::Insert: return rule_by_fields(builder, builtin, operands, hint, operands.size() - 1);
+    case Builtin::Contains:
+    case Builtin::Index:
+    case Builtin::Remove: return search_rows(builder, builtin, operands, hint);
     default: return std::nullopt;
   }
 }
@@ -104,6 +151,13 @@ std::optional<Form> rule_for_dicts(Builder& builder, Builtin builtin, const Form
     case Builtin::Values: return lists[1];
     case Builtin::Items: return parallel(Kind::List, lists);
     case Builtin::MostCommon: return commonest(builder, operands[0], operands[1]);
+    case Builtin::Sorted: return builder.apply(builtin, {lists[0], operands[1]}, hint);
+    case Builtin::Min:
+    case Builtin::Max:
+      if (hint.may_fail)
+        check_applies(builder, negation(builder, builder.apply(Builtin::Truth, {lists[0]})), builtin,
+                      operands);
+      [[fallthrough]];
     case Builtin::ToList:
     case Builtin::ToSet: return builder.apply(builtin, {lists[0]}, hint);
     case Builtin::Contains:

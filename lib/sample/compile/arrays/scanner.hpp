@@ -187,6 +187,16 @@ class Scanner {
     return scan(array_, 0, visit, column_of(builder_, start, cell_lane), size);
   }
 
+  /// `array[::step]`, for a positive step.
+  Form every(std::size_t step) const {
+    return scan(array_, 0.5, [step](Arena<T>& arena, Slice slice, T, Cell) {
+      const std::size_t count = (size_of(slice) + step - 1) / step;
+      const Slice chosen = arena.allocate(count);
+      for (std::size_t i = 0; i < count; ++i) arena.write(chosen)[i] = arena.view(slice)[i * step];
+      return chosen + count;
+    });
+  }
+
   Form count(Register cell) const {
     const auto visit = [](Arena<T>& arena, Slice slice, T item, Cell) -> Cell {
       if constexpr (has_kernels) return arena.kernels().count_cells(arena.view(slice), item);

@@ -1,5 +1,7 @@
 /// Strings as Arrays of the codes of their letters.
 
+#include <charconv>
+
 #include "sample/compile/arrays.hpp"
 #include "sample/compile/arrays/scanner.hpp"
 
@@ -89,6 +91,26 @@ std::optional<Form> search_text(Builder& builder, Builtin builtin, const Forms& 
     case Builtin::EndsWith: return has_at_edge(scanner, pattern, builtin == Builtin::EndsWith);
     default: return std::nullopt;
   }
+}
+
+std::optional<Form> digits_of(Builder& builder, const Form& number) {
+  const auto exact = is_whole_number(number) ? exact_shape(number) : std::nullopt;
+  if (!exact || lane_for(exact->low, exact->high) > Lane::I32) return std::nullopt;
+  const Value letters = Value::str("0123456789-");
+  const auto shape = unify_arrays(builder, letters, letters);
+  if (!shape) return shape;
+  Form empty = *shape;
+  empty.column = builder.constant(Lane::I64, 0);
+  const auto visit = [codes = letter_codes(builder, letters)](Arena<Cell>& arena, Slice, Cell, Cell value) {
+    std::array<char, 11> text;
+    const char* end = std::to_chars(text.data(), text.data() + text.size(), value).ptr;
+    const std::string_view digits(text.data(), end);
+    const Slice slice = arena.allocate(digits.size());
+    std::ranges::transform(digits, arena.write(slice),
+                           [&](char digit) { return digit == '-' ? codes.back() : codes[digit - '0']; });
+    return slice + digits.size();
+  };
+  return Scanner<Cell>(builder, empty).scan(*shape, 1, visit, no_register, number);
 }
 
 std::optional<Form> append_word(Builder& builder, const Form& text, const Form& word) {

@@ -1,7 +1,8 @@
 """Times the sampler beside hand-written C++, NumPy and Numba, and prints the ratios as Markdown.
 
 Times on one thread are processor time; those of surely and of the C++ programs are of the whole process.
-Each is the best of a few runs. Names of models, as arguments, choose the rows.
+Each is the best of a few runs, which are long enough that starting up is at most a tenth of them.
+Names of models, as arguments, choose the rows.
 
 The models of untuned/ show what a new model can expect, so no change to the sampler is made for their sake.
 """
@@ -24,6 +25,8 @@ import with_numpy
 HERE = Path(__file__).resolve().parent
 BUILD = HERE.parent.parent / "build"
 SECONDS_PER_RUN = 0.3
+MOST_SHARE_OF_SET_UP = 0.1
+FEWEST_TRIALS = 100_000
 REPEATS = 2
 
 Simulation = Callable[[int], float]
@@ -34,6 +37,10 @@ class Timing:
     nanoseconds: float
     trials: int
     estimate: float
+
+    @property
+    def seconds(self) -> float:
+        return self.nanoseconds * self.trials / 1e9
 
 
 def processor_time() -> float:
@@ -47,11 +54,12 @@ def timed(simulate: Simulation, trials: int, clock: Callable[[], float] = proces
     return Timing((clock() - start) * 1e9 / trials, trials, estimate)
 
 
-def measure(simulate: Simulation) -> Timing:
+def measure(simulate: Simulation, least_trials: int = FEWEST_TRIALS) -> Timing:
     simulate(1000)  # Numba compiles here.
-    timing = timed(simulate, 100_000)
-    while timing.nanoseconds * timing.trials < SECONDS_PER_RUN * 0.7e9:
-        timing = timed(simulate, int(SECONDS_PER_RUN * 1e9 / timing.nanoseconds))
+    wanted = max(SECONDS_PER_RUN, timed(simulate, 1000).seconds / MOST_SHARE_OF_SET_UP)
+    timing = timed(simulate, least_trials)
+    while timing.seconds < wanted:
+        timing = timed(simulate, int(timing.trials * 1.3 * wanted / timing.seconds))
     repeats = [timed(simulate, timing.trials) for _ in range(REPEATS - 1)]
     return min([timing, *repeats], key=lambda run: run.nanoseconds)
 
@@ -76,15 +84,23 @@ def surely(model: Path, target: str, threads: int = 1) -> Simulation:
     return lambda trials: sampled(model, target, threads, trials)["value"]
 
 
+def plain_trials(model: Path) -> int:
+    """Enough trials to see each unlikely outcome often, as a default run does. A shorter run boosts them."""
+    trials = FEWEST_TRIALS
+    while "method" in sampled(model, "", 1, trials):
+        trials *= 8
+    return trials
+
+
 def scalar(name: str, trials: int) -> float:
     return float(subprocess.check_output([BUILD / "scalar", name, str(trials)]))
 
 
 def build_scalar() -> None:
-    sources = [HERE / "scalar.cpp", HERE / "students.cpp", HERE / "untuned.cpp"]
+    sources = [HERE / "scalar.cpp", HERE / "untuned.cpp", *HERE.glob("students/*.cpp")]
     program = BUILD / "scalar"
     if not program.exists() or any(
-        path.stat().st_mtime > program.stat().st_mtime for path in HERE.glob("*pp")
+        path.stat().st_mtime > program.stat().st_mtime for path in HERE.rglob("*pp")
     ):
         compiler = os.environ.get("CXX", "c++")
         subprocess.check_call([compiler, "-std=c++20", "-O3", "-march=native", *sources, "-o", program])
@@ -127,11 +143,11 @@ def print_table(folder: str, peers: dict[str, Callable[[str, int], float]], targ
     ratios = []
     for model in models:
         theirs = [measure(partial(peer, model.stem)) for peer in peers.values()]
-        ours = [measure(surely(model, target)) for target in targets]
+        ours = [measure(surely(model, target), plain_trials(model)) for target in targets]
         require_agreement(model, theirs + ours)
         ratios.append([min(peer.nanoseconds for peer in theirs) / run.nanoseconds for run in ours])
         gain = [two_thread_gain(model, ours[0].trials)] if with_threads else []
-        times = [f"{run.nanoseconds:.{3 if run.nanoseconds < 1000 else 6}g}" for run in theirs + ours]
+        times = [f"{run.nanoseconds:{'.3g' if run.nanoseconds < 100 else '.0f'}}" for run in theirs + ours]
         print_row([model.stem, *times, *(f"{ratio:.2f}" for ratio in ratios[-1] + gain)])
     means = [f"**{statistics.geometric_mean(column):.2f}**" for column in zip(*ratios, strict=True)]
     print_row(["geometric mean"] + [""] * (len(peers) + len(targets)) + means + [""] * with_threads)

@@ -90,7 +90,9 @@ Simulations workloads() {
 
 int main(int argc, char** argv) {
   baseline::Simulations all = baseline::workloads();
-  all.merge(baseline::students());
+  all.merge(baseline::games());
+  all.merge(baseline::collections());
+  all.merge(baseline::processes());
   all.merge(baseline::untuned());
   if (argc != 3 || !all.contains(argv[1])) return std::fputs("usage: scalar NAME TRIALS\n", stderr), 2;
   std::printf("%.12g\n", all[argv[1]](std::stoll(argv[2])));

@@ -1,9 +1,12 @@
 #pragma once
 /// What the hand-written baselines share: pcg32 with Lemire's bounded draw, and a loop that averages trials.
+/// They are written as a C++ programmer would: numbers for names, arrays for small dicts, and buffers that
+/// are reused from trial to trial.
 
 #include <array>
 #include <boost/random/exponential_distribution.hpp>
 #include <boost/random/normal_distribution.hpp>
+#include <boost/random/poisson_distribution.hpp>
 #include <cmath>
 #include <cstdint>
 #include <functional>
@@ -13,6 +16,8 @@
 #include <string>
 
 namespace baseline {
+
+using Poisson = boost::random::poisson_distribution<>;
 
 struct Dice {
   pcg32 bits{42};
@@ -69,7 +74,9 @@ Simulation average(Trial trial) {
 }
 
 Simulations workloads();
-Simulations students();
+Simulations games();
+Simulations collections();
+Simulations processes();
 Simulations untuned();
 
 }  // namespace baseline

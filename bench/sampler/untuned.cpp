@@ -1,10 +1,11 @@
-/// The models of untuned/, written as those of students/ are.
+/// The models of untuned/.
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <boost/random/poisson_distribution.hpp>
-#include <numeric>
+#include <boost/random/binomial_distribution.hpp>
+#include <boost/random/discrete_distribution.hpp>
+#include <string_view>
 #include <vector>
 
 #include "scalar.hpp"
@@ -12,160 +13,151 @@
 namespace baseline {
 namespace {
 
-using Poisson = boost::random::poisson_distribution<>;
-
-int cars(Dice& dice, double length) {
-  if (length < 1) return 0;
-  const double left = dice.uniform() * (length - 1);
-  return 1 + cars(dice, left) + cars(dice, length - 1 - left);
+int search_tree_height(Dice& dice, std::array<int, 20>& keys) {
+  std::array<std::array<int, 2>, 20> children;
+  children.fill({-1, -1});
+  int root = -1, height = 0;
+  for (int dealt = 0; dealt < 20; ++dealt) {
+    const int key = dice.deal(keys, dealt);
+    int* link = &root;
+    int depth = 1;
+    for (; *link >= 0; ++depth) link = &children[*link][key > *link ? 1 : 0];
+    *link = key;
+    height = std::max(height, depth);
+  }
+  return height;
 }
 
-void add_games(Simulations& all) {
-  all["baccarat"] = average([shoe = new_deck<52>()](Dice& dice) mutable {
-    static constexpr std::array limits{3, 3, 4, 4, 5, 5, 6, 6, 2, 3};
-    int dealt = 0;
-    const auto card = [&] { return std::min(dice.deal(shoe, dealt++) / 4 + 1, 10) % 10; };
-    int player = card(), banker = card(), limit = 5;
-    player = (player + card()) % 10;
-    banker = (banker + card()) % 10;
-    if (player >= 8 || banker >= 8) return banker > player;
-    if (player <= 5) {
-      const int third = card();
-      player = (player + third) % 10;
-      limit = limits[third];
+Simulation scrabble() {
+  static constexpr std::array counts{9, 2, 2, 4, 12, 2, 3, 2, 9, 1, 1, 4, 2,
+                                     6, 8, 2, 1, 6,  4, 6, 4, 2, 2, 1, 2, 1};
+  static constexpr std::array points{1, 3, 3, 2,  1, 4, 2, 4, 1, 8, 5, 1, 3,
+                                     1, 1, 3, 10, 1, 1, 1, 1, 4, 4, 8, 4, 10};
+  struct Word {
+    std::vector<std::pair<int, int>> needs;
+    int score = 0;
+  };
+  std::vector<Word> words;
+  for (const std::string_view text : {"TEA", "RAIN", "NOTE", "SEED", "LION", "DOOR", "QUIT", "AXE"}) {
+    Word& word = words.emplace_back();
+    for (const char letter : text) {
+      word.needs.emplace_back(letter - 'A', std::ranges::count(text, letter));
+      word.score += points[letter - 'A'];
     }
-    return (banker <= limit ? (banker + card()) % 10 : banker) > player;
-  });
-  all["bingo"] = average([numbers = new_deck<75>(), balls = new_deck<75>()](Dice& dice) mutable {
-    std::array<std::int8_t, 75> row_of;
-    row_of.fill(5);
-    for (int place = 0; place < 25; ++place) row_of[dice.deal(numbers, place)] = place / 5;
-    std::array<int, 6> marked{};
-    for (int called = 0;; ++called) {
-      const int row = row_of[dice.deal(balls, called)];
-      if (++marked[row] == 5 && row < 5) return called + 1;
+  }
+  std::vector<int> bag;
+  for (int letter = 0; letter < 26; ++letter) bag.insert(bag.end(), counts[letter], letter);
+  return average([words, bag](Dice& dice) mutable {
+    std::array<std::int8_t, 26> rack{};
+    for (int dealt = 0; dealt < 7; ++dealt) ++rack[dice.deal(bag, dealt)];
+    int best = 0;
+    for (const Word& word : words) {
+      if (std::ranges::all_of(word.needs, [&](const auto& need) { return rack[need.first] >= need.second; }))
+        best = std::max(best, word.score);
     }
+    return best;
   });
-  all["clock-patience"] = average([deck = new_deck<52>()](Dice& dice) mutable {
-    for (int dealt = 0; dealt < 51; ++dealt) dice.deal(deck, dealt);
-    std::array<int, 13> taken{};
-    int turned = 0;
-    for (int pile = 12; taken[pile] < 4; ++turned) pile = deck[4 * pile + taken[pile]++] / 4;
-    return turned;
+}
+
+void add_pastimes(Simulations& all) {
+  all["scrabble"] = scrabble();
+  all["secret-santa"] = average([gives = new_deck<10>()](Dice& dice) mutable {
+    for (int giver = 0; giver < 10;) giver = dice.deal(gives, giver) == giver ? 0 : giver + 1;
+    int circle = 1;
+    for (int person = gives[0]; person != 0; person = gives[person]) ++circle;
+    return circle;
   });
-  std::vector<Poisson> goals;
-  for (const double mean : {1.8, 1.4, 1.2, 1.0, 0.8}) goals.emplace_back(mean);
-  all["league"] = average([goals](Dice& dice) {
-    std::array<int, 5> points{};
-    for (int home = 0; home < 5; ++home) {
-      for (int away = 0; away < 5; ++away) {
-        if (home == away) continue;
-        const int lead = goals[home](dice.bits) - goals[away](dice.bits);
-        points[home] += lead > 0 ? 3 : lead == 0 ? 1 : 0;
-        points[away] += lead < 0 ? 3 : lead == 0 ? 1 : 0;
+  all["yahtzee"] = average([](Dice& dice) {
+    int face = 0, kept = 0;
+    for (int roll = 0; roll < 3; ++roll) {
+      std::array<int, 6> counts{};
+      counts[face] = kept;
+      for (int i = kept; i < 5; ++i) ++counts[dice.below(6)];
+      face = static_cast<int>(std::ranges::max_element(counts) - counts.begin());
+      kept = counts[face];
+    }
+    return kept == 5;
+  });
+}
+
+void add_computing(Simulations& all) {
+  all["search-tree"] =
+      average([keys = new_deck<20>()](Dice& dice) mutable { return search_tree_height(dice, keys); });
+  std::vector<double> popularity;
+  for (int rank = 1; rank <= 12; ++rank) popularity.push_back(1.0 / rank);
+  all["page-cache"] = average([pages = boost::random::discrete_distribution<>(popularity)](Dice& dice) {
+    std::array cache{-1, -1, -1, -1};
+    int misses = 0;
+    for (int request = 0; request < 60; ++request) {
+      const int page = pages(dice.bits);
+      int moved = page;
+      for (int& slot : cache) {
+        std::swap(slot, moved);
+        if (moved == page) break;
       }
+      misses += moved != page ? 1 : 0;
     }
-    return points[0] == std::ranges::max(points);
+    return misses;
   });
 }
 
-void add_grids_and_graphs(Simulations& all) {
-  all["forest-fire"] = average([](Dice& dice) {
-    bool is_burnt[11][11] = {};
-    std::array<std::pair<int, int>, 121> queue{{{5, 5}}};
-    is_burnt[5][5] = true;
-    int burnt = 1;
-    for (int next = 0; next < burnt; ++next) {
-      const auto [x, y] = queue[next];
-      for (const auto& [a, b] : {std::pair{x + 1, y}, {x - 1, y}, {x, y + 1}, {x, y - 1}}) {
-        if (std::min(a, b) < 0 || std::max(a, b) > 10 || is_burnt[a][b] || dice.uniform() >= 0.4) continue;
-        is_burnt[a][b] = true;
-        queue[burnt++] = {a, b};
-      }
+void add_people(Simulations& all) {
+  all["restaurant"] = average([](Dice& dice) {
+    std::array<int, 30> sizes{}, table_of{};
+    for (int guest = 0, tables = 0; guest < 30; ++guest) {
+      const int neighbour = dice.below(guest + 2);
+      ++sizes[table_of[guest] = neighbour < guest ? table_of[neighbour] : tables++];
     }
-    return burnt;
+    return std::ranges::max(sizes);
   });
-  all["rumour"] = average([others = new_deck<14>()](Dice& dice) mutable {
-    std::array<unsigned, 15> friends{};
-    for (int person = 0; person < 15; ++person) {
-      for (int dealt = 0; dealt < 2; ++dealt) {
-        const int other = dice.deal(others, dealt);
-        friends[person] |= 1U << (other >= person ? other + 1 : other);
-      }
+  all["lift"] = average([others = Poisson(7)](Dice& dice) {
+    double weight = 0;
+    unsigned stops = 0;
+    for (int left = 1 + others(dice.bits); left > 0; --left) {
+      weight += 75 + 12 * dice.normal();
+      stops |= 1U << dice.below(15);
     }
-    unsigned knows = 1;
-    for (unsigned told = 0; told != knows;) {
-      const int person = std::countr_zero(knows & ~told);
-      told |= 1U << person;
-      knows |= friends[person];
-    }
-    return std::popcount(knows);
+    return 2 * static_cast<int>(std::bit_width(stops)) + 10 * std::popcount(stops) + (weight > 750 ? 60 : 0);
   });
-  all["hash-table"] = average([](Dice& dice) {
-    std::array<bool, 64> is_taken{};
-    int probes = 0;
-    for (int key = 0; key < 48; ++key) {
-      int slot = dice.below(64);
-      for (; is_taken[slot]; ++probes) slot = (slot + 1) % 64;
-      is_taken[slot] = true;
-    }
-    return probes;
+  std::array<double, 120> dying{};
+  for (int age = 0; age < 120; ++age) dying[age] = std::min(0.0005 + 0.00003 * std::exp(0.095 * age), 1.0);
+  all["life-table"] = average([dying](Dice& dice) {
+    double savings = 300;
+    for (int age = 65; savings > 0 && dice.uniform() >= dying[age]; ++age)
+      savings = savings * std::exp(0.03 + 0.1 * dice.normal()) - 20;
+    return savings <= 0;
   });
 }
 
-void add_texts(Simulations& all) {
-  all["common-subsequence"] = average([](Dice& dice) {
-    std::array<int, 20> letters;
-    for (int& letter : letters) letter = dice.below(4);
-    int best[11][11] = {};
-    for (int i = 0; i < 10; ++i) {
-      for (int j = 0; j < 10; ++j)
-        best[i + 1][j + 1] =
-            letters[i] == letters[10 + j] ? best[i][j] + 1 : std::max(best[i][j + 1], best[i + 1][j]);
+void add_biology(Simulations& all) {
+  all["epidemic"] = average([](Dice& dice) {
+    using Binomial = boost::random::binomial_distribution<>;
+    int peak = 3;
+    for (int healthy = 200, ill = 3; ill > 0; peak = std::max(peak, ill)) {
+      const int caught = Binomial(healthy, 1 - std::exp(-0.003 * ill))(dice.bits);
+      healthy -= caught;
+      ill += caught - Binomial(ill, 0.3)(dice.bits);
     }
-    return best[10][10];
+    return peak;
   });
-  all["runs-of-letters"] = average([text = std::string()](Dice& dice) mutable {
-    for (text.clear(); text.size() < 40;) text.append(1 + std::countr_zero(dice.bits()), "ab"[dice.below(2)]);
-    int runs = 1;
-    for (std::size_t i = 1; i < text.size(); ++i) runs += text[i] != text[i - 1] ? 1 : 0;
-    return runs;
+  all["mutations"] = average([changes = Poisson(8), gene = std::string()](Dice& dice) mutable {
+    static constexpr std::string_view original = "GATTACAGATTACACATTAG";
+    gene = original;
+    for (int left = changes(dice.bits); left > 0; --left) gene[dice.below(20)] = "ACGT"[dice.below(4)];
+    int differences = 0;
+    for (std::size_t i = 0; i < original.size(); ++i) differences += gene[i] != original[i] ? 1 : 0;
+    return differences;
   });
-}
-
-void add_trade(Simulations& all) {
-  all["inventory"] = average([demands = Poisson(4)](Dice& dice) {
-    std::array<int, 45> arriving{};
-    int lost = 0;
-    for (int day = 0, stock = 20, ordered = 0; day < 40; ++day) {
-      ordered -= arriving[day];
-      stock += arriving[day] - demands(dice.bits);
-      lost += std::max(-stock, 0);
-      stock = std::max(stock, 0);
-      if (stock + ordered >= 15) continue;
-      arriving[day + 1 + std::popcount(dice.bits() % 16)] += 12;
-      ordered += 12;
-    }
-    return lost;
-  });
-  all["parking"] = average([](Dice& dice) { return cars(dice, 20); });
-  all["sealed-bids"] =
-      average([others = Poisson(4), bids = std::vector<std::pair<double, int>>()](Dice& dice) mutable {
-        bids.clear();
-        for (int name = 2 + others(dice.bits); name > 0; --name) bids.emplace_back(10 * dice.gamma(3), name);
-        std::ranges::sort(bids, std::greater());
-        return bids[1].first;
-      });
 }
 
 }  // namespace
 
 Simulations untuned() {
   Simulations all;
-  add_games(all);
-  add_grids_and_graphs(all);
-  add_texts(all);
-  add_trade(all);
+  add_pastimes(all);
+  add_computing(all);
+  add_people(all);
+  add_biology(all);
   return all;
 }
 

@@ -114,6 +114,8 @@ TEST_CASE("code is rewritten or dropped") {
       {"a = flip()\nask P(a)\nobserve a", "observe"},
       {"xs = [die() for _ in range(1000)]\nask E[mean(xs) + max(xs) + sum(x == 6 for x in xs)]", "list"},
       {"xs = [0]\nfor _ in range(1000):\n  xs.append(die() + xs[-1] % 2)\nask E[xs[-1]]", "append"},
+      {"q = []\nfor t in range(9):\n  if flip(): q.append(t)\n  if q and flip(): q.pop(0)\nask E[len(q)]",
+       "pop"},
       {"d = shuffled(range(5, 45))\nt = 0\nwhile t < 17:\n  t += d.pop()\nask E[t]", "35)"},
   }));
   INFO(code_of(source));

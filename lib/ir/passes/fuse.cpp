@@ -1,6 +1,6 @@
 /// Deforestation. If all the reads of a growing sequence are folds, each is pushed back along the sequence's
 /// web, through appends, Ifs and loops, to where it starts; the sequence itself is then dead. A list that is
-/// only popped becomes two cursors into the list that it started as.
+/// only popped becomes two cursors into the list that it started as, and one that grows too its length.
 
 #include <algorithm>
 #include <map>
@@ -180,13 +180,20 @@ class Fuser {
     return count != nullptr && count->is(Builtin::Length) && count->operands[0] == sequence ? loop : nullptr;
   }
 
+  bool starts_from_pieces(const Web& web) {
+    return std::all_of(web.leaves.begin(), web.leaves.end(),
+                       [&](Id leaf) { return is_piece(leaf) && (is_literal(leaf) || is_early(web, leaf)); });
+  }
+
+  bool starts_from_one_list(const Web& web) {
+    return !web.leaves.empty() && is_early(web, web.leaves[0]) &&
+           std::all_of(web.leaves.begin(), web.leaves.end(), [&](Id leaf) { return leaf == web.leaves[0]; });
+  }
+
   bool fuse_growing(const Web& web, bool with_loops) {
-    const auto is_known = [&](Id leaf) {
-      return is_piece(leaf) && (is_literal(leaf) || is_early(web, leaf));
-    };
     const bool is_long_text = web.facts.is({Kind::Str}) && web.size >= 4;
     if (!(web.is_carried || is_long_text) || web.reads.empty() || !sequence_kind(web.facts) ||
-        !std::all_of(web.leaves.begin(), web.leaves.end(), is_known))
+        !starts_from_pieces(web))
       return false;
     // Reads that differ only in where they stand share a fold.
     using Key = std::pair<Builtin, std::vector<Id>>;
@@ -232,18 +239,20 @@ class Fuser {
       const Instruction* reader = read.second;
       if (reader == nullptr || reader->op != Op::Apply || reader->operands[0] != read.first) return false;
       return reader->is(Builtin::Length) || reader->is(Builtin::Truth) ||
-             (reader->is(Builtin::Item) &&
+             (reader->is(Builtin::Item) && !web.grows &&
               (length_needed(program_, reader->operands[1]) ||
                (is_safe(*reader) && analysis_[reader->operands[1]].range.low >= 0)));
     };
-    if (web.grows || !web.is_carried || web.leaves.empty() || !web.facts.is({Kind::List}) ||
-        !std::all_of(web.reads.begin(), web.reads.end(), can_read))
+    if (!web.is_carried || !web.facts.is({Kind::List}) ||
+        !std::all_of(web.reads.begin(), web.reads.end(), can_read) ||
+        !(web.grows ? starts_from_pieces(web) : starts_from_one_list(web)))
       return false;
-    const Id base = web.leaves[0];
-    if (!is_early(web, base) ||
-        std::any_of(web.leaves.begin(), web.leaves.end(), [&](Id leaf) { return leaf != base; }))
-      return false;
-    Walk walk;
+    // If it grows, only its length is read, so the first cursor stays at 0.
+    const Id zero = program_.add_constant(Value::integer(0));
+    const Fold counting{{zero, zero}, [](Builder& out, const State& ends, Id) {
+                          return State{ends[0], out.apply(Builtin::Add, {ends[1], out.integer(1)})};
+                        }};
+    Walk walk{.fold = web.grows ? &counting : nullptr};
     for (const auto& [sequence, reader] : web.reads) {
       const State ends = state_of(walk, sequence, before(*reader), reader->span);
       Builder out(program_, before(*reader), reader->span);
@@ -251,9 +260,10 @@ class Fuser {
       if (reader->is(Builtin::Truth)) result = out.apply(Builtin::Less, ends);
       if (reader->is(Builtin::Item)) {
         const Id position = reader->operands[1];
-        result = out.apply(
-            Builtin::Item,
-            {base, out.apply(Builtin::Add, {ends[analysis_[position].range.low < 0 ? 1 : 0], position})});
+        result =
+            out.apply(Builtin::Item,
+                      {web.leaves[0],
+                       out.apply(Builtin::Add, {ends[analysis_[position].range.low < 0 ? 1 : 0], position})});
       }
       remove(*reader, {result});
     }
@@ -302,7 +312,7 @@ class Fuser {
     }
     if (step.is(Builtin::Pop)) {
       checked_length(out, step, state);
-      const bool at_end = analysis_[operands[1]].range.low < 0;
+      const bool at_end = walk.fold != nullptr || analysis_[operands[1]].range.low < 0;
       state[at_end ? 1 : 0] = out.apply(Builtin::Add, {state[at_end ? 1 : 0], out.integer(at_end ? -1 : 1)});
       return state;
     }

@@ -73,6 +73,15 @@ ask dist(()" + reading + ",))";
   check_meaning(source, *testing::enumerate_source(source));
 }
 
+TEST_CASE("the passes keep the meaning of sets of cards") {
+  const std::string deck =
+      GENERATE("range(4)", "[1, 2, 2, 7]", "[True, 1, 0, 3]", "[x * x for x in range(-1, 3)]");
+  const std::string hands = GENERATE("d[:2], sample(deck, 3)", "d[:2], d[1:]", "[d[0], d[-4], d[0]], d[:3]");
+  const std::string source = "deck = " + deck + "\nd = shuffled(deck)\na, b = map(set, (" + hands + R"())
+ask dist((len(a), sorted(a), sum(b), median(b), a <= b, a >= b, len(a | b), len(a - b), len(b.union(a)))))";
+  check_meaning(source, *testing::enumerate_source(source));
+}
+
 TEST_CASE("two folds over the same dice advance together") {
   CHECK(code_of("rolls = [die() for _ in range(3)]\nask E[sum(rolls) | max(rolls) == 5]") ==
         R"(%1 = draw integer(1, 6)

@@ -72,7 +72,7 @@ Simplifier::Rewritten Simplifier::comparison_identity(Builtin builtin, Id a, Id 
   }
   if (a == b && (is_equality || are_numbers))
     return boolean(builtin == Builtin::Equal || builtin == Builtin::LessEqual);
-  if (!is_equality) return {};
+  if (!is_equality) return hand_identity(builtin, {a, b});
   const auto as_asked = [&](Id equal) {
     return builtin == Builtin::Equal ? equal : emit(Builtin::Not, {equal});
   };

@@ -22,6 +22,7 @@ Simplifier::Rewritten Simplifier::collection_identity(Builtin builtin, const Ids
   const Instruction* maker = variable(xs).definition;
   if (const Rewritten read = facts(xs).is({Kind::Str}) ? text_identity(builtin, operands) : std::nullopt)
     return read;
+  if (const Rewritten read = hand_identity(builtin, operands)) return read;
   switch (builtin) {
     case Builtin::Copy: return facts(xs).is(mutable_kinds) ? Rewritten(xs) : std::nullopt;
     case Builtin::ToList: return facts(xs).is({Kind::List}) ? Rewritten(xs) : std::nullopt;
@@ -102,66 +103,6 @@ Simplifier::Rewritten Simplifier::compare_elements(Id a, Id b) {
   for (std::size_t i = 0; i < left->size(); ++i)
     all = emit(Builtin::And, {all, emit(Builtin::Equal, {(*left)[i], (*right)[i]})});
   return all;
-}
-
-/// The card at a fixed place of a deck that `id` is computed from, if there is one.
-Simplifier::Rewritten Simplifier::card_in(Id id, int depth) {
-  const Instruction* definition = variable(id).definition;
-  if (definition == nullptr || definition->op != Op::Apply || definition->operands.empty() ||
-      definition->operands.size() > most_fields || depth == 0)
-    return {};
-  if (is_card(*definition, variable(definition->operands[0]).definition))
-    return value_of(definition->operands[1]) != nullptr ? Rewritten(id) : std::nullopt;
-  Rewritten found;
-  for (const Id operand : definition->operands) {
-    if (value_of(operand) != nullptr) continue;
-    const Rewritten card = card_in(operand, depth - 1);
-    if (!card || (found && found != card)) return {};
-    found = card;
-  }
-  return found;
-}
-
-bool Simplifier::is_alike(Id a, Id card_a, Id b, Id card_b) {
-  if (a == card_a || b == card_b) return a == card_a && b == card_b;
-  if (value_of(a) != nullptr || value_of(b) != nullptr) return a == b;
-  const Instruction& left = *variable(a).definition;
-  const Instruction& right = *variable(b).definition;
-  return left.builtin == right.builtin &&
-         std::equal(left.operands.begin(), left.operands.end(), right.operands.begin(), right.operands.end(),
-                    [&](Id x, Id y) { return is_alike(x, card_a, y, card_b); });
-}
-
-Id Simplifier::with_card(Id id, Id old_card, Id card) {
-  if (id == old_card) return card;
-  if (value_of(id) != nullptr) return id;
-  const Instruction& definition = *variable(id).definition;
-  Ids operands;
-  for (const Id operand : definition.operands) operands.push_back(with_card(operand, old_card, card));
-  return emit(definition.builtin, std::move(operands));
-}
-
-// `[f(deck[3]), f(deck[4]), ...][i]` is `f(deck[[3, 4, ...][i]])`, which deals one card and not all.
-Simplifier::Rewritten Simplifier::item_of_cards(const Ids& cards, Id position) {
-  constexpr int most_depth = 6;
-  const Rewritten first = cards.empty() ? std::nullopt : card_in(cards[0], most_depth);
-  if (!first) return {};
-  const Id deck = variable(*first).definition->operands[0];
-  std::vector<Value> places;
-  bool is_whole_deck =
-      facts(deck).length == Interval{static_cast<double>(cards.size()), static_cast<double>(cards.size())};
-  for (const Id element : cards) {
-    const Rewritten card = card_in(element, most_depth);
-    if (!card || variable(*card).definition->operands[0] != deck ||
-        !is_alike(cards[0], *first, element, *card))
-      return {};
-    const Id place = variable(*card).definition->operands[1];
-    is_whole_deck = is_whole_deck && is_constant(place, static_cast<std::int64_t>(places.size()));
-    places.push_back(*value_of(place));
-  }
-  const Id place =
-      is_whole_deck ? position : emit(Builtin::Item, {constant(Value::list(std::move(places))), position});
-  return with_card(cards[0], *first, emit(Builtin::Item, {deck, place}));
 }
 
 }  // namespace surely::ir::passes

@@ -88,10 +88,21 @@ class Simplifier {
   Rewritten change_by_one(Builtin builtin, Id collection, Id literal);
   std::optional<Ids> elements_of(Id id);
   Rewritten compare_elements(Id a, Id b);
-  Rewritten item_of_cards(const Ids& cards, Id position);
+
+  // cards.cpp
+  /// One function of each of some cards.
+  struct Hand {
+    Id deck, first_card;
+    std::vector<Value> places;
+  };
   Rewritten card_in(Id id, int depth);
   bool is_alike(Id a, Id card_a, Id b, Id card_b);
   Id with_card(Id id, Id old_card, Id card);
+  std::optional<Hand> hand_of(const Ids& elements);
+  Rewritten item_of_cards(const Ids& cards, Id position);
+  /// The list that the set was made from, if that is a hand in which no two can be equal.
+  Rewritten unlike_cards(Id set);
+  Rewritten hand_identity(Builtin builtin, Ids operands);
 
   // texts.cpp
   /// Null unless each is a variable or a constant. They are not resolved.

@@ -184,7 +184,7 @@ std::optional<Form> draw_by_kernels(Builder& builder, Distribution distribution,
     return a.value.to_double() > 0x1p-40 ? std::optional(reals.geometric(a.value.to_double())) : std::nullopt;
   }
   if (const auto tries = exact_shape(a);
-      distribution == Distribution::Binomial && tries && tries->high <= 300) {
+      distribution == Distribution::Binomial && tries && tries->high <= (a.is_constant() ? 300 : 64)) {
     Form successes = whole(0);
     for (std::int64_t i = 0; i < tries->high; ++i) {
       const Form is_tried = as_condition(builder, builder.apply(Builtin::Less, {whole(i), a}));

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <boost/random/binomial_distribution.hpp>
 #include <boost/random/discrete_distribution.hpp>
 #include <string_view>
 #include <vector>
@@ -130,16 +129,6 @@ void add_people(Simulations& all) {
 }
 
 void add_biology(Simulations& all) {
-  all["epidemic"] = average([](Dice& dice) {
-    using Binomial = boost::random::binomial_distribution<>;
-    int peak = 3;
-    for (int healthy = 200, ill = 3; ill > 0; peak = std::max(peak, ill)) {
-      const int caught = Binomial(healthy, 1 - std::exp(-0.003 * ill))(dice.bits);
-      healthy -= caught;
-      ill += caught - Binomial(ill, 0.3)(dice.bits);
-    }
-    return peak;
-  });
   all["mutations"] = average([changes = Poisson(8), gene = std::string()](Dice& dice) mutable {
     static constexpr std::string_view original = "GATTACAGATTACACATTAG";
     gene = original;

@@ -54,6 +54,16 @@ void add_distributions(Simulations& all) {
     for (int i = 0; i < 20; ++i) wait = std::max(0.0, wait + 0.5 + 0.8 * dice.uniform() - dice.exponential());
     return wait;
   });
+  all["epidemic"] = average([](Dice& dice) {
+    using Binomial = boost::random::binomial_distribution<>;
+    int peak = 3;
+    for (int healthy = 200, ill = 3; ill > 0; peak = std::max(peak, ill)) {
+      const int caught = Binomial(healthy, 1 - std::exp(-0.003 * ill))(dice.bits);
+      healthy -= caught;
+      ill += caught - Binomial(ill, 0.3)(dice.bits);
+    }
+    return peak;
+  });
   all["stock"] = average([](Dice& dice) {
     double price = 100, peak = 100;
     for (int days = 1 + static_cast<int>(dice.exponential() / -std::log1p(-0.05)); days > 0; --days) {

@@ -125,6 +125,8 @@ TEST_CASE("code is rewritten or dropped") {
       {"xs = [0]\nfor _ in range(1000):\n  xs.append(die() + xs[-1] % 2)\nask E[xs[-1]]", "append"},
       {"q = []\nfor t in range(9):\n  if flip(): q.append(t)\n  if q and flip(): q.pop(0)\nask E[len(q)]",
        "pop"},
+      {"d = shuffled(range(12))\nk = 1\nwhile k < 12 and d[k - 1] < d[k]:\n  k += 1\nask E[sum(d[:k])]",
+       " or("},
       {"d = shuffled(range(5, 45))\nt = 0\nwhile t < 17:\n  t += d.pop()\nask E[t]", "35)"},
   }));
   INFO(code_of(source));

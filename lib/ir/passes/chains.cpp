@@ -53,7 +53,8 @@ class Turner {
   /// Empty for what comes from outside the current block.
   struct Origin {
     const Instruction* instruction = nullptr;
-    /// The place of the last draw that it needs, counting from 1.
+    /// The place of the last draw that it needs, counting from 1. A deck is one draw, so a chain over its
+    /// cards stays as it is: the solver stops dealing where the outer links decide.
     std::size_t ready = 0;
   };
   struct Link {
@@ -73,8 +74,7 @@ class Turner {
 
   void locate(const std::vector<Instruction>& code) {
     for (std::size_t i = 0; i < code.size(); ++i) {
-      const bool may_deal = code[i].is(Builtin::Item) && program_.constant(code[i].operands[0]) == nullptr;
-      std::size_t ready = code[i].op != Op::Apply || may_deal ? i + 1 : 0;
+      std::size_t ready = code[i].op == Op::Apply ? 0 : i + 1;
       for (const Id id : code[i].operands) ready = std::max(ready, origin(id).ready);
       for (const Id id : code[i].results) origin(id) = {&code[i], ready};
     }

@@ -27,11 +27,8 @@ int obey(const CommandLine& line, int (*command)(Request&)) {
 void obey(const CommandLine& line) {
   for (const auto& [name, command] : commands) {
     if (name != line.command) continue;
-    on_deep_stack([&, function = command] {
-      prefer_huge_pages();
-      // All output has been flushed, and freeing every cache would add a tenth to a short run.
-      _exit(obey(line, function));
-    });
+    // All output has been flushed, and freeing every cache would add a tenth to a short run.
+    on_deep_stack([&, function = command] { _exit(obey(line, function)); });
   }
   print(line.reply);
 }
@@ -50,6 +47,7 @@ int main(int count, char** words) {
   std::signal(SIGPIPE, SIG_IGN);  // After `| head`, files are still written and the status is still right.
   keep_freed_memory();
   try {
+    surely::prepare_deep_stack(set_up_heap);
     obey(read_command_line(count, words));
     return 0;
   } catch (const std::bad_alloc&) {

@@ -6,6 +6,9 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <memory>
+
+#include "number/integer.hpp"
 
 namespace surely::app {
 namespace {
@@ -20,12 +23,15 @@ void keep_freed_memory() {
   mallopt(M_TRIM_THRESHOLD, 2 * heap_step);
 }
 
-void prefer_huge_pages() {
+void set_up_heap() {
   // The advice stays with the pages when the block is freed, and what is allocated next comes from them.
   constexpr std::size_t huge_page = 2 << 20, bytes = heap_step - 2 * huge_page;
   void* block = std::aligned_alloc(huge_page, bytes);
   if (block != nullptr) madvise(block, bytes, MADV_HUGEPAGE);
   std::free(block);
+  // The heap starts with small pages, which this passes over without touching them.
+  static const std::unique_ptr<char[]> skipped = std::make_unique_for_overwrite<char[]>(huge_page);
+  const Integer first_long_integer = INT64_MAX;
 }
 
 void fit_address_space(unsigned& threads) {

@@ -21,7 +21,7 @@ thread_local bool stack_is_deep = false;
 
 class DeepThread {
  public:
-  DeepThread() {
+  explicit DeepThread(std::function<void()> preparation = {}) : preparation_(std::move(preparation)) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, stack_bytes);
@@ -51,6 +51,7 @@ class DeepThread {
   static void* serve(void* argument) {
     auto& self = *static_cast<DeepThread*>(argument);
     stack_is_deep = true;
+    if (self.preparation_) self.preparation_();
     for (std::unique_lock lock(self.mutex_); !self.is_over_; self.changed_.notify_one()) {
       self.changed_.wait(lock, [&] { return self.work_ != nullptr; });
       try {
@@ -63,6 +64,7 @@ class DeepThread {
     return nullptr;
   }
 
+  const std::function<void()> preparation_;
   std::mutex mutex_;
   std::condition_variable changed_;
   const std::function<void()>* work_ = nullptr;
@@ -78,11 +80,14 @@ struct EndThread {
   }
 };
 
+thread_local std::unique_ptr<DeepThread, EndThread> helper;
+
 }  // namespace
+
+void prepare_deep_stack(std::function<void()> work) { helper.reset(new DeepThread(std::move(work))); }
 
 void on_deep_stack(const std::function<void()>& work) {
   if (stack_is_deep) return work();
-  thread_local std::unique_ptr<DeepThread, EndThread> helper;
   if (!helper || !helper->is_in_this_process()) helper.reset(new DeepThread);
   helper->run(work);
 }

@@ -1,18 +1,24 @@
 #include "ir/uses.hpp"
 
 #include <algorithm>
-#include <unordered_set>
+#include <utility>
 
 namespace surely::ir {
 namespace {
 
 template <class Code>
 std::vector<Id> find_free_variables(const Program& program, const Code& code) {
-  std::unordered_set<Id> seen;
-  for_each_definition(code, [&](Id id) { seen.insert(id); });
+  // By index of id: the last search that met it. A set for each search would take most of the time.
+  thread_local std::vector<std::uint64_t> last_met;
+  thread_local std::uint64_t searches = 0;
+  last_met.resize(std::max(last_met.size(), program.size()));
+  const auto meet = [marks = last_met.data(), search = ++searches](Id id) {
+    return std::exchange(marks[index(id)], search) != search;
+  };
+  for_each_definition(code, meet);
   std::vector<Id> found;
   for_each_use(code, [&](Id id) {
-    if (program.constant(id) == nullptr && seen.insert(id).second) found.push_back(id);
+    if (program.constant(id) == nullptr && meet(id)) found.push_back(id);
   });
   return found;
 }

@@ -103,6 +103,8 @@ TEST_CASE("spellings of one thing meet") {
       {"xs = [die(), die()]\nask P(6 in xs)", "xs = [die(), die()]\nask P(any(x == 6 for x in xs))"},
       {"ask E[die()]", "ask E[choice([1, 2, 3, 4, 5, 6])]"},
       {"ask P(flip(1/3 if flip() else 1/4))", "ask P(flip(1/3) if flip() else flip(1/4))"},
+      {"c = flip()\nask P(flip(1/3 if c else 1/4) == flip(1/5 if c else 1/6))",
+       "c = flip()\nask P((flip(1/3) if c else flip(1/4)) == (flip(1/5) if c else flip(1/6)))"},
       {"n = 0\nwhile flip():\n  n += 1\nask E[n]",
        "xs = []\nwhile flip():\n  xs.append(die())\nask E[len(xs)]"},
   }));

@@ -9,6 +9,11 @@
 #include "ir/substitution.hpp"
 
 namespace surely::ir::passes {
+namespace {
+
+constexpr std::size_t most_merged_flips = 4;
+
+}  // namespace
 
 void Simplifier::inline_block(Block block, std::span<const Id> results, std::size_t skipped) {
   changed_ = true;
@@ -46,13 +51,16 @@ void Simplifier::visit_if(Instruction branch) {
   if (tabulate_branch(branch)) return;
   if (speculate_) {
     const std::size_t hoistable[] = {mark_hoistable(branch.blocks[0]), mark_hoistable(branch.blocks[1])};
-    const auto is_left_with = [&](std::size_t count) {
-      return branch.blocks[0].instructions.size() == hoistable[0] + count &&
-             branch.blocks[1].instructions.size() == hoistable[1] + count;
+    const std::size_t left = branch.blocks[0].instructions.size() - hoistable[0];
+    const auto is_left_with_flips = [&](std::size_t side) {
+      const std::vector<Instruction>& code = branch.blocks[side].instructions;
+      const auto is_flip = [&](const Instruction& draw) {
+        return draw.is(Distribution::Flip) && is_outside(draw.operands[0]);
+      };
+      return code.size() == hoistable[side] + left &&
+             static_cast<std::size_t>(std::count_if(code.begin(), code.end(), is_flip)) == left;
     };
-    const bool flattens =
-        is_left_with(0) || (is_left_with(1) && branch.blocks[0].instructions.back().is(Distribution::Flip) &&
-                            branch.blocks[1].instructions.back().is(Distribution::Flip));
+    const bool flattens = left <= most_merged_flips && is_left_with_flips(0) && is_left_with_flips(1);
     for (const std::size_t side : {0, 1}) {
       // A longer calculation on values from outside would keep them all live until the branch.
       if (flattens || hoistable[side] >= 3) hoist(branch.blocks[side]);
@@ -106,20 +114,20 @@ void Simplifier::select_outer_results(Instruction& branch) {
 }
 
 void Simplifier::merge_flips(Instruction& branch) {
-  if (branch.blocks[0].instructions.empty()) return;
-  const Id chance = emit(Builtin::Select, {branch.operands[0], branch.blocks[0].instructions[0].operands[0],
-                                           branch.blocks[1].instructions[0].operands[0]});
-  const Id outcome = fresh(infer(Distribution::Flip, std::initializer_list<const Facts*>{&facts(chance)}));
-  const bool blames_second = !analysis_.may_fail(branch.blocks[0].instructions[0].results[0]);
-  append({.op = Op::Draw,
-          .span = branch.blocks[blames_second ? 1 : 0].instructions[0].span,
-          .operands = {chance},
-          .results = {outcome}});
-  for (Block& arm : branch.blocks) {
-    std::replace(arm.yields.begin(), arm.yields.end(), arm.instructions[0].results[0], outcome);
-    arm.instructions.clear();
+  for (std::size_t i = 0; i < branch.blocks[0].instructions.size(); ++i) {
+    const Instruction& first = branch.blocks[0].instructions[i];
+    const Instruction& second = branch.blocks[1].instructions[i];
+    const Id chance = emit(Builtin::Select, {branch.operands[0], first.operands[0], second.operands[0]});
+    const Id outcome = fresh(infer(Distribution::Flip, std::initializer_list<const Facts*>{&facts(chance)}));
+    append({.op = Op::Draw,
+            .span = analysis_.may_fail(first.results[0]) ? first.span : second.span,
+            .operands = {chance},
+            .results = {outcome}});
+    for (Block& arm : branch.blocks)
+      std::replace(arm.yields.begin(), arm.yields.end(), arm.instructions[i].results[0], outcome);
+    changed_ = true;
   }
-  changed_ = true;
+  for (Block& arm : branch.blocks) arm.instructions.clear();
 }
 
 // Marks by depth. What was known of an operation under its condition is forgotten.

@@ -6,7 +6,8 @@ namespace surely::exact {
 
 /// The commonest operations on short ints, without a call. Returns false if apply() must do it instead.
 /// An operation of one operand ignores `b`.
-inline bool apply_quickly(Builtin builtin, const Value& a, const Value& b, Value& result) {
+[[gnu::always_inline]] inline bool apply_quickly(Builtin builtin, const Value& a, const Value& b,
+                                                 Value& result) {
   if (!b.is_small()) return false;
   const std::int64_t y = b.small();
   const auto give = [&](const Value& value) __attribute__((always_inline)) {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "ir/program.hpp"
+#include "ir/model.hpp"
 
 namespace surely::exact::reduce {
 
@@ -72,6 +72,11 @@ class Outline {
 
 /// A part that reads nothing from outside, as a program that yields its outputs.
 ir::Program excerpt(const ir::Program& program, const Part& part);
+
+/// The same question, of another program.
+inline ir::Query with_program(const ir::Query& query, ir::Program program) {
+  return {query.statistic, std::move(program), query.conditioned, query.grouped, query.level, query.span};
+}
 
 /// Two such parts of one program have the same distribution if they have the same fingerprint.
 std::u32string fingerprint(const ir::Program& program, const Part& part);

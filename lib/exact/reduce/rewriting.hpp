@@ -19,6 +19,9 @@ struct Rewriting {
 
 /// symmetry/sets.cpp. A set of equally likely values, which is only asked what it holds, becomes its size.
 void count_sets(Rewriting& rewriting);
+/// symmetry/repeats.cpp. A draw that is only asked whether it equals any earlier one becomes a flip.
+void flip_for_repeats(Rewriting& rewriting);
+
 /// symmetry/tallies.cpp. A draw that picks one of several equal entries of a list or dict always picks the
 /// first.
 void pick_first_of_equals(Rewriting& rewriting);

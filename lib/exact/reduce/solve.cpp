@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "exact/general.hpp"
+#include "exact/reduce/part.hpp"
+#include "exact/reduce/reroll.hpp"
 #include "exact/reduce/rewriting.hpp"
 #include "exact/reduce/sums/linearity.hpp"
 
@@ -43,6 +45,7 @@ Solution solve_whole(const ir::Query& query, const Options& options, Budget& bud
   try {
     if (options.uses(Reduction::Decks)) prepare_shuffles(rewriting);
     if (options.uses(Reduction::Symmetry)) {
+      flip_for_repeats(rewriting);
       count_sets(rewriting);
       simplify_compared_cards(rewriting);
     }
@@ -62,6 +65,31 @@ Solution solve_whole(const ir::Query& query, const Options& options, Budget& bud
   return solution;
 }
 
+Solution solve_as_written(const ir::Query& query, const Options& options, Budget& budget) {
+  const Solver whole = [&](const ir::Query& piece, Budget& share) {
+    return solve_whole(piece, options, share);
+  };
+  return options.uses(Reduction::Linearity) ? solve_by_terms(query, whole, budget) : whole(query, budget);
+}
+
+/// Where the states are few, most of the work is to plan each copy of a loop's body. So the loop is tried in
+/// their place, for as long as that planning would take.
+std::optional<Solution> solve_rerolled(const ir::Query& query, const Options& options, Budget& budget) {
+  constexpr double work_per_instruction = 2500;
+  std::optional<ir::Program> program = reroll(query.program);
+  if (!program) return {};
+  const double work = work_per_instruction * static_cast<double>(query.program.body.instructions.size());
+  Budget share = budget.share(std::min(0.05, work / static_cast<double>(budget.left() + 1)));
+  Solution solution = solve_whole(with_program(query, std::move(*program)), options, share);
+  const auto is_exact = [](const Solution::Row& row) { return row.answer.kind == Answer::Kind::Exact; };
+  const bool is_whole = solution.rows.empty() ? solution.answer.kind == Answer::Kind::Exact
+                                              : !solution.rest && std::all_of(solution.rows.begin(),
+                                                                              solution.rows.end(), is_exact);
+  if (!is_whole) return {};
+  solution.plan.insert(solution.plan.begin(), "The steps are all alike, so I took them as one loop.");
+  return solution;
+}
+
 }  // namespace
 
 void Rewriting::tell(std::string sentence) {
@@ -69,10 +97,8 @@ void Rewriting::tell(std::string sentence) {
 }
 
 Solution solve(const ir::Query& query, const Options& options, Budget& budget) {
-  const Solver whole = [&](const ir::Query& piece, Budget& share) {
-    return solve_whole(piece, options, share);
-  };
-  return options.uses(Reduction::Linearity) ? solve_by_terms(query, whole, budget) : whole(query, budget);
+  auto solution = options.uses(Reduction::Order) ? solve_rerolled(query, options, budget) : std::nullopt;
+  return solution ? std::move(*solution) : solve_as_written(query, options, budget);
 }
 
 }  // namespace surely::exact::reduce

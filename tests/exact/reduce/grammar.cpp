@@ -311,6 +311,54 @@ def records(items):
       "flip():\n    <urn change>\n"
       "ask E[score + choice(urn)]"}},
 
+    {"day", {"die(3)", "die(4)", "choice(range(5))", "die(6)"}},
+    {"earlier",
+     {"xs[:i]", "xs[:i]", "xs[:i]", "xs[:i]", "xs[1:i]", "xs[:i] + xs[:1]", "xs[max(0, i - 3):i]"}},
+    {"is repeat",
+     {"x in <Earlier>", "any(x == y for y in <Earlier>)", "not all(y != x for y in <Earlier>)",
+      "x not in <Earlier>", "all(not x == y for y in <Earlier>)", "any(x != y for y in <Earlier>)",
+      "(x in <Earlier> or flip(1/3))"}},
+    {"on repeat",
+     {"score += i", "break", "break", "score += i\n        break", "observe flip(1/3)", "score = die(2)"}},
+    {"repeats",
+     {"xs = [<Day> for _ in range(5)]\nask dist(tuple(<Is repeat> for i, x in enumerate(xs)))",
+      "xs = [<Day> for _ in range(5)]\nask P(any(<Is repeat> for i, x in enumerate(xs)) | flip() or <aside>)",
+      "xs = [<Day> for _ in range(4)] + [<day>]\nask P(all(a != b for a, b in combinations(xs, 2)))",
+      "xs, score = [], 0\nfor i in range(5):\n    x = <Day>\n    if <Is repeat>:\n        <on repeat>\n"
+      "    xs.append(x)\nask dist(score + 10 * len(xs))"}},
+    {"aside", {"flip(1/3)", "flip(1/3)", "xs[0] == 1", "xs[0] == xs[1]"}},
+
+    {"hats",
+     {"shuffled(range(6))", "sample(range(7), 4)", "shuffled([0, 0, 1, 1, 2, 2])",
+      "sample([0, 1, 1, 1, 2, 3, 4], 5)"}},
+    {"is own",
+     {"x == i", "x == i", "x == i % 3", "x // 2 == i // 2", "x == i // 2", "x in (i, i + 1)", "x != i",
+      "x < i", "2 * (x == i)"}},
+    {"matches", {"sum(<Is own> for i, x in enumerate(xs))", "sum(<Is own> for i, x in enumerate(xs)) - 3"}},
+    {"rooks",
+     {"xs = <hats>\nask dist(<matches>)", "xs = <hats>\nask P(<matches> <op> <k>)",
+      "xs = <hats>\nask E[6 // (<matches> + <k>)]", "xs = <hats>\nask Var(<matches> % 3)",
+      "xs = <hats>\nask P(any(<Is own> for i, x in enumerate(xs)))",
+      "xs = <hats>\nask P(all(not <Is own> for i, x in enumerate(xs)))"}},
+
+    {"stop", {"cards[i] <op> cards[i + 1]", "cards[i] <op> 2", "cards[i] == i"}},
+    {"ladders",
+     {"def stop(cards):\n    for i in range(4):\n        if <Stop>: return <rung>\n    return <k>\n"
+      "xs = <Deck>\nif len(xs) < 5: xs += [2]\nend = stop(xs)\nask <about end>"}},
+    {"rung", {"i", "i + 1", "3 - i", "i % 2"}},
+    {"about end", {"E[sum(xs[:end])]", "P(end <op> <k>)", "dist((end <op> <k>, xs[0] <op> end, 6 // end))"}},
+
+    {"round",
+     {"a = max(a, x)\n    b += x", "a, b = b, (a + x) % 3", "a = a + 1 if x == 1 else 0\n    b |= a > 1",
+      "observe x > 1 or a == 0\n    a = x % 2", "a = (a + shared * x) % 4", "b = a\n    a = x", "b += x * i",
+      "a = (a + x + flip(1/3)) % 3\n    b += a == 0", "a = 6 // (x - a)",
+      "seen.append(a)\n    a = (a + x) % 3"}},
+    {"after rounds", {"a", "b", "a + b", "a + x", "b + shared", "a + seen[len(seen) // 2]"}},
+    {"rounds",
+     {"shared, a, b, seen = die(2), <k>, die(2), [0]\nfor i in range(20):\n    x = die(3)\n    <round>\n"
+      "ask <about rounds>"}},
+    {"about rounds", {"dist(<after rounds>)", "E[<after rounds> | a <op> 1]", "Var(<after rounds>)"}},
+
     {"some set", {"set()", "set()", "{0, 1, 2}", "{1}"}},
 };
 

@@ -59,6 +59,22 @@ TEST_CASE("lazy decks agree with the general method", "[reduce]") {
   CHECK(compare_with_general("decks", 150, "only when it was read") > 50);
 }
 
+TEST_CASE("tests of where a search stopped agree with the general method", "[reduce]") {
+  CHECK(compare_with_general("ladders", 40, "only when it was read") > 10);
+}
+
+TEST_CASE("matches agree with the general method", "[reduce]") {
+  CHECK(compare_with_general("rooks", 60, "inclusion and exclusion") > 10);
+}
+
+TEST_CASE("repeated faces agree with the general method", "[reduce]") {
+  CHECK(compare_with_general("repeats", 60, "repeats an earlier one") > 15);
+}
+
+TEST_CASE("rerolled loops agree with the general method", "[reduce]") {
+  CHECK(compare_with_general("rounds", 40, "as one loop") > 10);
+}
+
 TEST_CASE("pools agree with the general method", "[reduce]") {
   CHECK(compare_with_general("pools", 150, "so I counted") > 60);
 }

@@ -113,8 +113,8 @@ class Dealer {
       char16_t& exit = exit_of_alike[alike[face]];
       if (exit == no_label) {
         const Step step = automaton_.step(state, face);
-        exit = numbers_.find_or_add(mix(step.state, step.gain),
-                                    [&](std::uint32_t other) { return exits_[other] == step; });
+        const auto is_same = [&](std::uint32_t other) { return exits_[other] == step; };
+        exit = !exits_.empty() && is_same(0) ? 0 : numbers_.find_or_add(mix(step.state, step.gain), is_same);
         if (exit == exits_.size()) exits_.push_back(step);
       }
       vertex.exit_of[face] = exit;

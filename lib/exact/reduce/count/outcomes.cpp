@@ -25,7 +25,8 @@ Integer count_runs(const Graph& graph, Node root) {
 }
 
 Mass Mass::divided(const Integer& parts) const {
-  return {floor_divide(weight, parts), floor_divide(gain, parts), floor_divide(square, parts)};
+  const auto share = [&](const Integer& sum) { return sum.is_zero() ? sum : floor_divide(sum, parts); };
+  return {share(weight), share(gain), share(square)};
 }
 
 }  // namespace surely::exact::reduce

@@ -30,10 +30,10 @@ bool Partitions::refines(std::uint32_t a, std::uint32_t b) const {
 std::uint32_t Partitions::common_refinement(const Labels& a, const Labels& b) {
   budget_.spend(200 + 15 * a.size());
   Partition partition{Labels(a.size(), 0)};
-  Numbering kinds;
+  kinds_.clear();
   for (std::size_t card = 0; card < a.size(); ++card) {
     const std::uint32_t kind =
-        kinds.find_or_add(mix(a[card], std::size_t{b[card]} << 16), [&](std::uint32_t other) {
+        kinds_.find_or_add(mix(a[card], std::size_t{b[card]} << 16), [&](std::uint32_t other) {
           return a[partition.samples[other]] == a[card] && b[partition.samples[other]] == b[card];
         });
     if (kind == partition.sizes.size()) {

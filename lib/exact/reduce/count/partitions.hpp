@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "diagnostic/budget.hpp"
+#include "exact/reduce/graph/numbering.hpp"
 
 namespace surely::exact::reduce {
 
@@ -36,6 +37,8 @@ class Partitions {
   std::uint32_t common_refinement(const Labels& a, const Labels& b);
 
   Budget& budget_;
+  /// Of the partition that is being made.
+  Numbering kinds_;
   std::deque<Partition> partitions_;
   std::unordered_map<Labels, std::uint32_t> numbers_;
   std::unordered_map<std::uint64_t, std::uint32_t> meets_;

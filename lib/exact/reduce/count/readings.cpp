@@ -57,7 +57,7 @@ void find_pairs(const Graph& graph, ChainTerms& terms) {
         std::count_if(terms.others.begin(), terms.others.end(), is_one) != std::ssize(tests)) {
       continue;
     }
-    std::erase_if(terms.others, is_one);
+    terms.others.erase(std::remove_if(terms.others.begin(), terms.others.end(), is_one), terms.others.end());
     terms.pairs.push_back(
         {group.first.first, group.first.second, {left.begin(), left.end()}, {right.begin(), right.end()}});
   }

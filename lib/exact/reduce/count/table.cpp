@@ -6,6 +6,7 @@
 #include "exact/reduce/count/decks.hpp"
 #include "exact/reduce/count/names.hpp"
 #include "exact/reduce/count/pools.hpp"
+#include "exact/reduce/count/rooks.hpp"
 #include "exact/reduce/graph/gather.hpp"
 #include "exact/reduce/graph/guess.hpp"
 #include "exact/reduce/graph/regroup.hpp"
@@ -76,6 +77,14 @@ struct Counted {
   std::string sentence;
 };
 
+std::optional<Counted> count_matches(Graph& graph, Node root, const Options& options) {
+  auto outcomes = options.uses(Reduction::Decks) ? count_by_rooks(graph, root) : std::nullopt;
+  if (!outcomes) return {};
+  return Counted{std::move(*outcomes),
+                 "Each place is only asked if it holds one of its own cards, so I counted the matches by "
+                 "inclusion and exclusion."};
+}
+
 /// By guessing a value or by renaming faces, if either fits. The graph was unfolded in steps.
 std::optional<Counted> count_by_shortcut(Graph& graph, Node root, Detail detail, const Options& options) {
   if (const auto guessed = options.uses(Reduction::Order) ? guess_late_values(graph, root) : std::nullopt) {
@@ -129,6 +138,8 @@ std::optional<Table> count_within(const ir::Program& program, const Part& part, 
     const Value* value = graph.value(node);
     if (value != nullptr && is_fault(*value) && graph.fault(*value).cause == Fault::Cause::TooLong) return {};
   }
+  if (const auto counted = count_matches(graph, root, options))
+    return tabulate(graph, counted->outcomes, part, detail, counted->sentence);
   if (options.uses(Reduction::Pools)) {
     const auto blocks = find_blocks(graph, root);
     if (const auto pool = blocks && blocks->is_tally ? std::nullopt : find_pool(graph, root))
@@ -152,6 +163,7 @@ std::optional<Table> count_within(const ir::Program& program, const Part& part, 
 }
 
 Counted count_deal(Graph& graph, Node root, std::size_t cards, Detail detail, const Options& options) {
+  if (auto counted = count_matches(graph, root, options)) return std::move(*counted);
   if (auto counted = count_by_shortcut(graph, root, detail, options)) return std::move(*counted);
   return {deal_lazily(graph, regroup_cards(graph, root), detail),
           cards == 0

@@ -96,7 +96,11 @@ Algebra::Rewritten Algebra::compare_count(Builtin builtin, const Nodes& operands
   earlier[side] = sum.operands[0];
   if (builtin == Equal) earlier = {sum.operands[0], operands[1 - side]};
   const Node so_far = apply(builtin == Equal ? LessEqual : builtin, earlier);
-  return graph_.apply(builtin == Equal || side == 0 ? And : Or, {so_far, graph_.apply(builtin, operands)});
+  // A test of whether there are any at all is open only while the count is 0.
+  const bool is_strict = builtin == Less ? side == 0 : builtin == LessEqual && side == 1;
+  Nodes now = operands;
+  if (limit->small() == (is_strict ? 1 : 0)) now[side] = sum.operands[1];
+  return graph_.apply(builtin == Equal || side == 0 ? And : Or, {so_far, graph_.apply(builtin, now)});
 }
 
 bool Algebra::only_picks(Node node) {
@@ -113,6 +117,29 @@ bool Algebra::only_picks(Node node) {
   return picks_.at(node) != Pick::No;
 }
 
+/// A ladder is choices within choices, each with one constant arm, as where a search stopped. A test that its
+/// first constants all answer alike is a chain of their conditions, which other tests of it can share.
+Algebra::Rewritten Algebra::read_ladder(Builtin builtin, Nodes operands, std::size_t side) {
+  std::optional<Node> answer;
+  Node passes = graph_.boolean(true);
+  Node rest = operands[side];
+  int rungs = 0;
+  for (; graph_[rest].is(Builtin::Select); ++rungs) {
+    const Nodes& parts = graph_[rest].operands;
+    const std::size_t exit = graph_.value(parts[1]) != nullptr ? 1 : 2;
+    if (graph_.value(parts[exit]) == nullptr || graph_.may_be_fault(parts[0])) break;
+    operands[side] = parts[exit];
+    const Node there = graph_.apply(builtin, operands);
+    if (!graph_.facts(there).is({Kind::Bool}) || answer.value_or(there) != there) break;
+    answer = there;
+    passes = graph_.both(passes, exit == 1 ? graph_.negation(parts[0]) : parts[0]);
+    rest = parts[3 - exit];
+  }
+  if (rungs < 2) return {};
+  operands[side] = rest;
+  return graph_.select(passes, apply(builtin, operands), *answer);
+}
+
 /// What is worked out from a constant and a choice of constants is settled by the conditions alone. With a
 /// choice of cards, it tells fewer cards apart than the choice does.
 Algebra::Rewritten Algebra::read_choice(Builtin builtin, const Nodes& operands) {
@@ -125,6 +152,8 @@ Algebra::Rewritten Algebra::read_choice(Builtin builtin, const Nodes& operands) 
   if (!has_constant_arm && !(in_steps_ && only_picks(operands[side]))) return {};
   if (!graph_.facts(operands[side]).kinds.within(ir::number_kinds | ir::Kinds{Kind::None, Kind::Str}))
     return {};
+  if (const auto known = graph_.settled_by_facts({{Form::Apply, builtin}, operands})) return known;
+  if (const auto chain = has_constant_arm ? read_ladder(builtin, operands, side) : std::nullopt) return chain;
   const auto taking = [&](std::size_t branch) {
     Nodes pair = operands;
     pair[side] = cell.operands[branch];

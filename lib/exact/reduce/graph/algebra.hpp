@@ -54,6 +54,7 @@ class Algebra {
   Node rewrite(Builtin builtin, const Nodes& operands);
   Rewritten compare_extreme(Builtin builtin, const Nodes& operands);
   Rewritten compare_count(Builtin builtin, const Nodes& operands);
+  Rewritten read_ladder(Builtin builtin, Nodes operands, std::size_t side);
   Rewritten read_choice(Builtin builtin, const Nodes& operands);
   /// Whether it only chooses among constants and cards. A running total does not, though it may start so.
   bool only_picks(Node node);

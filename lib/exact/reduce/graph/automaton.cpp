@@ -51,16 +51,23 @@ std::vector<std::size_t> first_uses(const Graph& graph) {
 std::vector<std::uint32_t> first_alike(const Graph& graph, std::span<const std::uint32_t> tables) {
   std::vector<std::uint32_t> alike(graph.table(tables[0]).size());
   graph.budget().spend(20 * alike.size() * tables.size());
-  std::vector<std::uint32_t> firsts;
+  boost::container::small_vector<const Value*, 4> columns;
+  for (const std::uint32_t table : tables) columns.push_back(graph.table(table).data());
+  Nodes firsts;
   Numbering classes;
   for (std::uint32_t face = 0; face < alike.size(); ++face) {
+    const auto is_like = [&](std::uint32_t other) {
+      return std::all_of(columns.begin(), columns.end(),
+                         [&](const Value* column) { return column[face] == column[other]; });
+    };
+    if (face > 0 && is_like(face - 1)) {
+      alike[face] = alike[face - 1];
+      continue;
+    }
     std::size_t hash = 0;
-    for (const std::uint32_t table : tables) hash = mix(hash, graph.table(table)[face].hash());
-    const std::uint32_t number = classes.find_or_add(hash, [&](std::uint32_t other) {
-      return std::all_of(tables.begin(), tables.end(), [&](std::uint32_t table) {
-        return graph.table(table)[face] == graph.table(table)[firsts[other]];
-      });
-    });
+    for (const Value* column : columns) hash = mix(hash, column[face].hash());
+    const std::uint32_t number =
+        classes.find_or_add(hash, [&](std::uint32_t other) { return is_like(firsts[other]); });
     if (number == firsts.size()) firsts.push_back(face);
     alike[face] = firsts[number];
   }
@@ -116,6 +123,7 @@ void Automaton::choose_source(Shape& shape) {
   const auto& cells = shape.expression.cells;
   std::vector<bool> is_read(graph_.sources().size());
   std::vector<std::uint32_t> sources;
+  sources.reserve(is_read.size());
   for (const Operation& cell : cells) {
     if (cell.form != Form::Lookup || is_read[cell.source]) continue;
     is_read[cell.source] = true;
@@ -124,8 +132,9 @@ void Automaton::choose_source(Shape& shape) {
   shape.sources_left = sources.size();
   shape.is_silent = shape.expression.can_go_further();
   if (shape.is_silent || sources.empty()) return;
-  std::stable_sort(sources.begin(), sources.end(),
-                   [&](std::uint32_t a, std::uint32_t b) { return turn_[a] < turn_[b]; });
+  const auto comes_first = [&](std::uint32_t a, std::uint32_t b) { return turn_[a] < turn_[b]; };
+  if (!std::is_sorted(sources.begin(), sources.end(), comes_first))
+    std::stable_sort(sources.begin(), sources.end(), comes_first);
   shape.source = follows_story_ ? shape.expression.first_source(sources) : sources.front();
   std::vector<std::uint32_t> tables;
   for (const Operation& cell : cells) {
@@ -154,8 +163,15 @@ void Automaton::find_ready(Shape& shape) {
     }
   }
   for (Node node = 0; node < is_ready.size(); ++node) {
-    if (is_ready[node] && (is_used[node] || expression.cells[node].form != Form::Constant))
-      shape.ready.push_back(node);
+    const Operation& cell = expression.cells[node];
+    if (!is_ready[node]) continue;
+    if (cell.form == Form::Constant) {
+      if (is_used[node]) shape.leaves.push_back({node, 0, &graph_.constant_at(cell.detail)});
+    } else if (cell.form == Form::Lookup) {
+      shape.leaves.push_back({node, 1, graph_.table(cell.detail).data()});
+    } else {
+      (cell.form == Form::Hole ? shape.holes : shape.operations).push_back(node);
+    }
   }
   std::sort(shape.conditions.begin(), shape.conditions.end());
   shape.conditions.erase(std::unique(shape.conditions.begin(), shape.conditions.end()),
@@ -231,24 +247,21 @@ Automaton::Sequel Automaton::derive(const Shape& shape) {
   return sequel;
 }
 
-std::uint32_t Automaton::advance(Shape& shape, std::uint32_t face) {
-  graph_.budget().spend(50 + 10 * shape.ready.size());
-  for (const Node node : shape.ready) {
-    const Operation& cell = shape.expression.cells[node];
-    if (cell.form == Form::Constant) {
-      registers_[node] = graph_.constant_at(cell.detail);
-    } else if (cell.form == Form::Hole) {
-      registers_[node] = std::move(holes_[cell.detail]);
-    } else if (cell.form == Form::Lookup) {
-      registers_[node] = graph_.table(cell.detail)[face];
-    } else if (const auto operands = shape.expression.operands_of(node);
-               cell.form != Form::Apply || operands.size() != 2 ||
-               !apply_quickly(cell.builtin, registers_[operands[0]], registers_[operands[1]],
-                              registers_[node])) {
-      arguments_.clear();
-      for (const Node operand : operands) arguments_.push_back(registers_[operand]);
-      registers_[node] = graph_.compute(cell, arguments_);
-    }
+std::uint32_t Automaton::advance(Shape& shape, const Value* holes, std::uint32_t face) {
+  graph_.budget().spend(50 + 10 * (shape.holes.size() + shape.leaves.size() + shape.operations.size()));
+  const Expression& expression = shape.expression;
+  Value* const registers = registers_.data();
+  for (const Node node : shape.holes) registers[node] = holes[expression.cells[node].detail];
+  for (const Leaf& leaf : shape.leaves) registers[leaf.node] = leaf.entries[face * leaf.stride];
+  for (const Node node : shape.operations) {
+    const Operation& cell = expression.cells[node];
+    const auto operands = expression.operands_of(node);
+    if (cell.form == Form::Apply && (operands.size() == 1 || operands.size() == 2) &&
+        apply_quickly(cell.builtin, registers[operands.front()], registers[operands.back()], registers[node]))
+      continue;
+    arguments_.clear();
+    for (const Node operand : operands) arguments_.push_back(registers[operand]);
+    registers[node] = graph_.compute(cell, arguments_);
   }
   const Sequel& sequel = follow(shape);
   holes_.clear();
@@ -287,7 +300,7 @@ Step Automaton::settle(std::uint32_t number) {
   }
   const bool is_bare = paid == holes_.size();
   if (is_bare && shape.when_bare) return {shape.when_bare->state, gain + shape.when_bare->gain};
-  const Step step = shape.is_silent ? settle(advance(shape, 0)) : Step{add_state(number)};
+  const Step step = shape.is_silent ? settle(advance(shape, holes_.data(), 0)) : Step{add_state(number)};
   if (is_bare) shape.when_bare = step;
   return {step.state, gain + step.gain};
 }
@@ -311,14 +324,12 @@ State Automaton::add_state(std::uint32_t number) {
 }
 
 Step Automaton::step(State state, std::uint32_t face) {
-  const std::span<const Value> held = holes(state);
-  holes_.assign(held.begin(), held.end());
-  return settle(advance(shapes_[states_[state].shape], face));
+  const Record record = states_[state];
+  return settle(advance(shapes_[record.shape], state_values_.data() + record.first_value, face));
 }
 
-Step Automaton::step(State state, std::vector<Value> holes, std::uint32_t face) {
-  holes_ = std::move(holes);
-  return settle(advance(shapes_[states_[state].shape], face));
+Step Automaton::step(State state, const std::vector<Value>& holes, std::uint32_t face) {
+  return settle(advance(shapes_[states_[state].shape], holes.data(), face));
 }
 
 State Automaton::with_holes(State state, std::vector<Value> holes) {

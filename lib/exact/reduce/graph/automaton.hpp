@@ -37,7 +37,7 @@ class Automaton {
   const std::vector<Naming>& namings(State state) const { return shape_of(state).namings; }
   /// The state that holds these instead, and a step from that.
   State with_holes(State state, std::vector<Value> holes);
-  Step step(State state, std::vector<Value> holes, std::uint32_t face);
+  Step step(State state, const std::vector<Value>& holes, std::uint32_t face);
 
   bool is_final(State state) const { return sources_left(state) == 0; }
   /// Of a final state: the root's value.
@@ -57,6 +57,12 @@ class Automaton {
     Nodes kept;
   };
 
+  /// A Constant or a Lookup: its value is `entries[face * stride]`.
+  struct Leaf {
+    Node node;
+    std::uint32_t stride;
+    const Value* entries;
+  };
   struct Shape {
     Expression expression;
     std::size_t sources_left = 0;
@@ -69,8 +75,10 @@ class Automaton {
     std::vector<Naming> namings;
     /// What it settles to once every hole has been paid out.
     std::optional<Step> when_bare;
-    /// The cells that can be worked out next, and those of them that choose among the others.
-    Nodes ready;
+    /// The cells that can be worked out next, by sort, and those of them that choose among the others.
+    Nodes holes;
+    boost::container::small_vector<Leaf, 4> leaves;
+    Nodes operations;
     Nodes conditions;
     std::vector<bool> is_ready;
     /// By what the conditions come to, and the one that was used last.
@@ -90,8 +98,8 @@ class Automaton {
 
   Sequel derive(const Shape& shape);
   const Sequel& follow(Shape& shape);
-  /// Works out what is ready, given holes_. Leaves the next shape's holes there, and gives that shape.
-  std::uint32_t advance(Shape& shape, std::uint32_t face);
+  /// Works out what is ready, given the holes. Leaves the next shape's in holes_, and gives that shape.
+  std::uint32_t advance(Shape& shape, const Value* holes, std::uint32_t face);
   /// The state that has this shape and holes_, after any silent steps.
   Step settle(std::uint32_t shape);
   State add_state(std::uint32_t shape);

@@ -103,6 +103,33 @@ Value Graph::compute(const Operation& operation, std::span<Value> operands) {
   return std::move(operands[operation.form == Form::Then || truth(operands[0]) ? 1 : 2]);
 }
 
+std::vector<Value> Graph::compute_table(const Cell& cell, std::uint32_t faces) {
+  struct Column {
+    const Value* first;
+    std::size_t stride;
+    const Value& operator[](std::uint32_t face) const { return first[face * stride]; }
+  };
+  boost::container::small_vector<Column, 4> columns;
+  for (const Node operand : cell.operands) {
+    const Value* const known = value(operand);
+    columns.push_back(known != nullptr ? Column{known, 0} : Column{table((*this)[operand].detail).data(), 1});
+  }
+  const bool may_be_quick = cell.form == Form::Apply && columns.size() <= 2;
+  std::vector<Value> entries(faces), operands;
+  std::size_t bytes = 0;
+  for (std::uint32_t face = 0; face < faces; ++face) {
+    Value& entry = entries[face];
+    if (may_be_quick && apply_quickly(cell.builtin, columns.front()[face], columns.back()[face], entry))
+      continue;
+    operands.clear();
+    for (const Column& column : columns) operands.push_back(column[face]);
+    entry = compute(cell, operands);
+    if (!entry.is_small())
+      budget_.require_memory(bytes += 8 * words_of_number(entry) + sizeof(Value) * entry.items().size());
+  }
+  return entries;
+}
+
 Value Graph::compute_strictly(const Operation& operation, std::span<Value> operands) {
   for (const Value& operand : operands) {
     if (is_fault(operand)) return operand;

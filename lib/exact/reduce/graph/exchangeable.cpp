@@ -14,9 +14,11 @@ namespace {
 /// Numbers expressions so that those with the same number have the same value.
 class NormalForms {
  public:
-  NormalForms(Graph& graph, Node root) : graph_(graph), cone_(graph.cone(root)), numbers_(root + 1) {
+  NormalForms(Graph& graph, Node root) : graph_(graph), numbers_(root + 1) {
     const std::vector<bool> stands_alone = find_standing_alone(graph, root);
-    std::erase_if(cone_, [&](Node node) { return !stands_alone[node]; });
+    for (const Node node : graph.cone(root)) {
+      if (stands_alone[node]) cone_.push_back(node);
+    }
   }
 
   /// The root's number, with each source replaced as `renamed` says.

@@ -5,9 +5,9 @@
 
 namespace surely::exact::reduce {
 
-Node Expression::add(const Operation& cell, std::span<const Node> its_operands) {
+Node Expression::add(const Operation& cell, const Nodes& its_operands) {
   cells.push_back(cell);
-  operands.insert(operands.end(), its_operands.begin(), its_operands.end());
+  for (const Node operand : its_operands) operands.push_back(operand);
   ends.push_back(operands.size());
   return cells.size() - 1;
 }

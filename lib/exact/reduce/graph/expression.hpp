@@ -19,9 +19,9 @@ inline std::size_t count_conditions(const Operation& cell) {
 struct Expression {
   std::vector<Operation> cells;
   std::vector<std::uint32_t> ends;
-  Nodes operands;
+  std::vector<Node> operands;
 
-  Node add(const Operation& cell, std::span<const Node> its_operands);
+  Node add(const Operation& cell, const Nodes& its_operands);
   std::span<const Node> operands_of(Node node) const {
     return {operands.data() + (node == 0 ? 0 : ends[node - 1]), operands.data() + ends[node]};
   }

@@ -44,15 +44,16 @@ std::uint32_t Graph::add_table(std::vector<Value> entries) {
   const auto [found, is_new] = table_numbers_.try_emplace(list, tables_.size());
   if (!is_new) return found->second;
   Table& table = tables_.emplace_back(Table{.entries = list});
-  const auto is_int = [](const Value& entry) { return entry.is_small() && entry.is(Kind::Int); };
+  const auto all = list.items();
+  const auto is_plain = [&](const Value& entry) { return entry.is_small() && entry.is(all[0].kind()); };
   const auto is_less = [](const Value& a, const Value& b) { return a.small() < b.small(); };
-  if (const auto all = list.items(); !all.empty() && std::all_of(all.begin(), all.end(), is_int)) {
+  if (!all.empty() && std::all_of(all.begin(), all.end(), is_plain)) {
     const auto [least, most] = std::minmax_element(all.begin(), all.end(), is_less);
     table.facts = ir::join(ir::facts_of(*least), ir::facts_of(*most));
     return found->second;
   }
   const Value* previous = nullptr;
-  for (const Value& entry : list.items()) {
+  for (const Value& entry : all) {
     if (is_fault(entry)) {
       table.has_faults = true;
     } else if (previous == nullptr || !(entry == *previous)) {
@@ -78,7 +79,7 @@ Node Graph::intern(Cell cell, ir::Facts facts, bool fallible) {
   if (nodes_.size() == most_nodes) throw GaveUp{"the story is too long to write out"};
   const auto any_operand = [&](bool Entry::*flag) {
     return std::any_of(cell.operands.begin(), cell.operands.end(),
-                       [&](Node operand) { return nodes_[operand].*flag; });
+                       [&](Node operand) { return nodes_[operand]->*flag; });
   };
   const bool may_be_fault = fallible || any_operand(&Entry::may_be_fault);
   const auto is_constant_list = [&](Node node) {
@@ -88,7 +89,9 @@ Node Graph::intern(Cell cell, ir::Facts facts, bool fallible) {
       cell.is(Builtin::Select) && (any_operand(&Entry::spelt_out) || is_constant_list(cell.operands[1]));
   const bool spelt_out = cell.is(Builtin::MakeList) || cell.is(Builtin::MakeTuple) || chooses_list ||
                          (cell.is(Builtin::Append) && is_spelt_out(cell.operands[0]));
-  nodes_.push_back({std::move(cell), std::move(facts), fallible, may_be_fault, spelt_out});
+  const Value* const known = cell.form == Form::Constant ? &constants_[cell.detail] : nullptr;
+  nodes_.push_back(&entries_.emplace_back(
+      Entry{std::move(cell), std::move(facts), fallible, may_be_fault, spelt_out, known}));
   return number;
 }
 
@@ -98,11 +101,6 @@ Node Graph::constant(const Value& value) {
   const Operation operation{.detail = static_cast<std::uint32_t>(constants_.size())};
   const Value& kept = constants_.emplace_back(value);
   return intern({operation}, is_fault(kept) ? ir::Facts{} : ir::facts_of(kept), is_fault(kept));
-}
-
-const Value* Graph::value(Node node) const {
-  const Cell& cell = (*this)[node];
-  return cell.form == Form::Constant ? &constants_[cell.detail] : nullptr;
 }
 
 Node Graph::lookup(std::uint32_t source, std::uint32_t number) {
@@ -124,33 +122,20 @@ std::optional<Node> Graph::tabulate(const Cell& cell) {
       return std::nullopt;
     }
   }
-  Cell recipe{cell};
-  for (Node& operand : recipe.operands)
-    operand = 2 * (*this)[operand].detail + (value(operand) == nullptr ? 1 : 0);
-  std::vector<Value> operands(cell.operands.size());
-  const auto at = [&](std::uint32_t face) {
-    for (std::size_t i = 0; i < operands.size(); ++i) {
-      const Node code = recipe.operands[i];
-      operands[i] = code % 2 == 1 ? table(code / 2)[face] : constants_[code / 2];
-    }
-    return compute(cell, operands);
-  };
-  if (!source) return constant(at(0));
+  if (!source) {
+    boost::container::small_vector<Value, 4> operands;
+    for (const Node operand : cell.operands) operands.push_back(*value(operand));
+    return constant(compute(cell, {operands.data(), operands.size()}));
+  }
   // A list stays spelt out, so that it can still be taken apart.
   if (cell.is(Builtin::MakeList) || cell.is(Builtin::Append)) return std::nullopt;
   if (cell.is(Builtin::Select) && facts(cell.operands[1]).kinds.has(Kind::List)) return std::nullopt;
+  Cell recipe{cell};
+  for (Node& operand : recipe.operands)
+    operand = 2 * (*this)[operand].detail + (value(operand) == nullptr ? 1 : 0);
   auto found = derived_tables_.find(recipe);
-  if (found == derived_tables_.end()) {
-    std::vector<Value> entries;
-    entries.reserve(sources_[*source].faces);
-    std::size_t bytes = 0;
-    for (std::uint32_t face = 0; face < sources_[*source].faces; ++face) {
-      const Value& entry = entries.emplace_back(at(face));
-      if (entry.is_small()) continue;
-      budget_.require_memory(bytes += 8 * words_of_number(entry) + sizeof(Value) * entry.items().size());
-    }
-    found = derived_tables_.emplace(recipe, add_table(std::move(entries))).first;
-  }
+  if (found == derived_tables_.end())
+    found = derived_tables_.emplace(recipe, add_table(compute_table(cell, sources_[*source].faces))).first;
   return lookup(*source, found->second);
 }
 
@@ -159,26 +144,30 @@ ir::Inference Graph::infer(const Cell& cell) const {
   if (cell.form == Form::Check) return {ir::facts_of(Value::boolean(true)), false};
   if (cell.form == Form::Then) return {facts(operands[1]), false};
   if (cell.is(Builtin::Select)) return {ir::join(facts(operands[1]), facts(operands[2])), false};
-  std::vector<const ir::Facts*> known;
-  known.reserve(operands.size());
+  boost::container::small_vector<const ir::Facts*, 4> known;
   for (const Node operand : operands) known.push_back(&facts(operand));
-  return ir::infer(cell.builtin, known);
+  return ir::infer(cell.builtin, {known.data(), known.size()});
+}
+
+std::optional<Node> Graph::settled(const Cell& cell, const ir::Inference& inference) {
+  const auto is_unsafe = [&](Node operand) { return may_be_fault(operand); };
+  if (inference.may_fail || std::any_of(cell.operands.begin(), cell.operands.end(), is_unsafe)) return {};
+  const auto only = ir::only_value(inference.result);
+  return only ? std::optional(constant(*only)) : std::nullopt;
 }
 
 Node Graph::build(Cell cell) {
   if (const auto known =
           node_numbers_.find(CellHash()(cell), [&](Node other) { return (*this)[other] == cell; }))
     return *known;
-  bool is_safe = true;
   for (const Node operand : cell.operands) {
     const Value* known = value(operand);
     if (known != nullptr && is_fault(*known) && cell.form == Form::Apply && !cell.is_lazy()) return operand;
-    is_safe = is_safe && !may_be_fault(operand);
   }
   if (const auto tabulated = tabulate(cell)) return *tabulated;
-  auto [result, may_fail] = infer(cell);
-  if (const auto only = ir::only_value(result); only && is_safe && !may_fail) return constant(*only);
-  return intern(std::move(cell), std::move(result), may_fail);
+  ir::Inference inference = infer(cell);
+  if (const auto known = settled(cell, inference)) return *known;
+  return intern(std::move(cell), std::move(inference.result), inference.may_fail);
 }
 
 Node Graph::apply(Builtin builtin, Nodes operands) {

@@ -5,6 +5,7 @@
 /// fails gives a fault, which is a value like any other and stops a run only where a Check meets it.
 
 #include <array>
+#include <boost/container/small_vector.hpp>
 #include <deque>
 #include <map>
 #include <unordered_map>
@@ -18,7 +19,7 @@ namespace surely::exact::reduce {
 
 /// Operands come before their users.
 using Node = std::uint32_t;
-using Nodes = std::vector<Node>;
+using Nodes = boost::container::small_vector<Node, 4>;
 
 enum class Form : std::uint8_t {
   Constant,  ///< detail: its place among the graph's constants
@@ -117,6 +118,8 @@ class Graph {
   Nodes run(const ir::Instruction& loop, const std::vector<ir::Id>& inputs, Nodes values,
             const ir::Analysis& analysis);
 
+  /// The constant that an operation is sure to give, if the facts of its operands show one.
+  std::optional<Node> settled_by_facts(const Cell& cell) { return settled(cell, infer(cell)); }
   /// The node's operation on other operands.
   Node remake(Node node, Nodes operands);
   /// `root`, with `fresh` wherever it reads `old`.
@@ -127,18 +130,18 @@ class Graph {
   /// The value of an operation other than a Constant, Lookup or Hole. It may move from `operands`.
   Value compute(const Operation& operation, std::span<Value> operands);
 
-  const Cell& operator[](Node node) const { return nodes_[node].cell; }
+  const Cell& operator[](Node node) const { return nodes_[node]->cell; }
   std::size_t size() const { return nodes_.size(); }
   /// Null unless it is a Constant.
-  const Value* value(Node node) const;
+  const Value* value(Node node) const { return nodes_[node]->value; }
   const Value& constant_at(std::uint32_t detail) const { return constants_[detail]; }
   /// Of its values other than faults.
-  const ir::Facts& facts(Node node) const { return nodes_[node].facts; }
+  const ir::Facts& facts(Node node) const { return nodes_[node]->facts; }
   /// Whether it may give a fault though no operand does.
-  bool is_fallible(Node node) const { return nodes_[node].fallible; }
-  bool may_be_fault(Node node) const { return nodes_[node].may_be_fault; }
+  bool is_fallible(Node node) const { return nodes_[node]->fallible; }
+  bool may_be_fault(Node node) const { return nodes_[node]->may_be_fault; }
   /// Whether it is a MakeList or a MakeTuple, or is made from those and constant lists by Select and Append.
-  bool is_spelt_out(Node node) const { return nodes_[node].spelt_out; }
+  bool is_spelt_out(Node node) const { return nodes_[node]->spelt_out; }
   /// The nodes that `root` depends on, itself included, in order.
   Nodes cone(Node root) const;
 
@@ -156,6 +159,7 @@ class Graph {
     bool fallible = false;
     bool may_be_fault = false;
     bool spelt_out = false;
+    const Value* value = nullptr;
   };
   struct Table {
     Value entries;
@@ -172,12 +176,17 @@ class Graph {
   std::optional<Node> merge_bounds(Builtin connective, Node a, Node b);
   Node build(Cell cell);
   std::optional<Node> tabulate(const Cell& cell);
+  /// The values, face by face, of an operation on Constants and on Lookups of one source.
+  std::vector<Value> compute_table(const Cell& cell, std::uint32_t faces);
   ir::Inference infer(const Cell& cell) const;
+  std::optional<Node> settled(const Cell& cell, const ir::Inference& inference);
   Value compute_strictly(const Operation& operation, std::span<Value> operands);
 
   const ir::Program& program_;
   Budget& budget_;
-  std::deque<Entry> nodes_;
+  /// The entries stay where they are.
+  std::deque<Entry> entries_;
+  std::vector<const Entry*> nodes_;
   Numbering node_numbers_;
   /// What checking a choice has come to.
   std::unordered_map<Cell, Node, CellHash> checked_choices_;

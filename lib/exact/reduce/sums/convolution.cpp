@@ -116,21 +116,29 @@ class Convolver {
   }
 
   bool may_have_sums() const {
-    std::size_t links = 0;
-    std::vector<ir::Id> sums;
+    // Each sum, and how many terms it has.
+    std::vector<std::pair<ir::Id, std::size_t>> sums;
     bool draws = false;
     for (const ir::Instruction& instruction : block_.instructions) {
       if (instruction.op == ir::Op::Loop) return true;
       draws |= instruction.op == ir::Op::Draw;
-      if (adds(instruction)) sums.push_back(instruction.results[0]);
+      if (adds(instruction)) sums.emplace_back(instruction.results[0], 0);
     }
     std::sort(sums.begin(), sums.end());
-    const auto is_sum = [&](ir::Id id) { return std::binary_search(sums.begin(), sums.end(), id); };
+    const auto find = [&](ir::Id id) {
+      return std::lower_bound(sums.begin(), sums.end(), std::pair(id, 0UL));
+    };
     for (const ir::Instruction& instruction : block_.instructions) {
-      if (adds(instruction))
-        links += std::count_if(instruction.operands.begin(), instruction.operands.end(), is_sum);
+      if (!draws || !adds(instruction)) continue;
+      std::size_t terms = 0;
+      for (const ir::Id operand : instruction.operands) {
+        const auto part = find(operand);
+        terms += part != sums.end() && part->first == operand ? part->second : 1;
+      }
+      if (terms >= fewest_terms) return true;
+      find(instruction.results[0])->second = terms;
     }
-    return draws && links + 2 >= fewest_terms;
+    return false;
   }
 
   void replace_sums() {

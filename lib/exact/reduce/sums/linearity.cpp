@@ -144,7 +144,7 @@ class Splitter {
     const ir::Id middle = std::next(forms_[0].terms.begin(), std::ssize(forms_[0].terms) / 2)->first;
     const std::uint64_t before = budget.left();
     Budget share = budget.share(std::min(0.1, 1 / count));
-    solver_(like_query(excerpt(program_, part_for(std::vector(forms_.size(), middle)))), share);
+    solver_(with_program(query_, excerpt(program_, part_for(std::vector(forms_.size(), middle)))), share);
     return count * static_cast<double>(before - budget.left());
   }
 
@@ -152,12 +152,12 @@ class Splitter {
   Solution solve(Budget& budget) {
     if (pieces_.empty()) find_pieces(budget);
     for (const auto& [sum, multiple] : loops_) {
-      ir::Query piece = like_query(sum.term);
+      ir::Query piece = with_program(query_, sum.term);
       piece.program.body.yields.resize(forms_.size(), piece.program.body.yields[0]);
       add_solution(solver_(piece, budget), multiple * sum.count);
     }
     for (const Piece& piece : pieces_)
-      add_solution(solver_(like_query(excerpt(program_, piece.part)), budget), piece.multiple);
+      add_solution(solver_(with_program(query_, excerpt(program_, piece.part)), budget), piece.multiple);
     if (!total_) throw GaveUp{"the sum has no terms"};
     const std::size_t solved = pieces_.size() + loops_.size();
     total_->plan.insert(
@@ -289,11 +289,6 @@ class Splitter {
       pieces_.push_back({std::move(part)});
     }
     pieces_[found->second].multiple += multiple;
-  }
-
-  ir::Query like_query(ir::Program program) const {
-    return {query_.statistic, std::move(program), query_.conditioned,
-            query_.grouped,   query_.level,       query_.span};
   }
 
   void add_solution(const Solution& solution, const Rational& multiple) {

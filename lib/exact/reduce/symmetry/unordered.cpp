@@ -275,9 +275,15 @@ class ListFinder {
 
 UnorderedLists find_unordered_lists(const ir::Program& program, Budget& budget) {
   std::vector<const ir::Instruction*> leads;
+  std::vector<bool> is_row_of_table(program.size());
   ir::for_each_instruction(program.body, [&](const ir::Instruction& instruction) {
     const auto varies = [&](ir::Id id) { return program.constant(id) == nullptr; };
     const std::vector<ir::Id>& operands = instruction.operands;
+    if (instruction.is(Builtin::Item)) {
+      is_row_of_table[index(instruction.results[0])] =
+          !varies(operands[0]) || is_row_of_table[index(operands[0])];
+      if (is_row_of_table[index(instruction.results[0])]) return;
+    }
     if (takes_place(instruction) ? varies(operands[0]) && varies(operands[1])
                                  : instruction.is(Builtin::MakeList) && operands.size() >= shortest_list) {
       leads.push_back(&instruction);

@@ -209,6 +209,21 @@ TEST_CASE("threads change neither the answer nor the work") {
   CHECK(results[0] == results[1]);
 }
 
+TEST_CASE("threads share the finding of transitions") {
+  // Multiplying by a unit permutes the residues, so they stay equally likely.
+  const ir::Model model = testing::lower_source(
+      "x = die(4001) - 1\nfor _ in range(2):\n  x = (x * die(60) + 7) % 4001\nask P(x * x % 4001 == 1 or x "
+      "== 0)");
+  std::vector<std::uint64_t> left;
+  for (const unsigned threads : {1, 4}) {
+    Budget budget;
+    CHECK(solve_general(model.queries[0], {.threads = threads}, budget).answer.value ==
+          Value::number(Rational(3, 4001)));
+    left.push_back(budget.left());
+  }
+  CHECK(left[0] == left[1]);
+}
+
 TEST_CASE("a chain too large for fractions has proven digits") {
   const Answer answer =
       solved("x, t = 1500, 0\nwhile 0 < x < 3000:\n  x += choice([-1, 1])\n  t += 1\nask E[t]",

@@ -114,9 +114,9 @@ void add_decided(Ending& ending, const Value& output, const Weight& known) {
   if (!weight.is_zero()) ending.rows.push_back({{output}, weight});
 }
 
-Attempt run_story(Prepared prepared, const ir::Query& query, const ir::Analysis& analysis,
+Attempt run_story(Prepared& prepared, const ir::Query& query, const ir::Analysis& analysis,
                   const Approach& approach, Budget& budget) {
-  const Plan plan(std::move(prepared.story));
+  const Plan plan(prepared.story);
   Pool pool;
   Context context(budget, pool, approach.effort, approach.horizon);
   context.threads = approach.options.threads;
@@ -162,10 +162,10 @@ Attempt run_story(Prepared prepared, const ir::Query& query, const ir::Analysis&
 /// take turns, with more work each time.
 Attempt attempt(const ir::Query& query, const ir::Analysis& analysis, const Approach& approach,
                 Budget& budget) {
-  const auto try_story = [&](Prepared prepared, double share) -> std::optional<Attempt> {
+  const auto try_story = [&](Prepared& prepared, double share) -> std::optional<Attempt> {
     Budget part = budget.share(share);
     try {
-      return run_story(std::move(prepared), query, analysis, approach, part);
+      return run_story(prepared, query, analysis, approach, part);
     } catch (const GaveUp&) {
       if (budget.stopped()) throw;
       return std::nullopt;
@@ -187,10 +187,10 @@ Attempt attempt(const ir::Query& query, const ir::Analysis& analysis, const Appr
     if (reorder_draws(reordered.story, budget)) {
       if (auto result = try_story(reordered, 0.004)) return std::move(*result);
       if (auto result = try_story(written, 0.01)) return std::move(*result);
-      if (auto result = try_story(std::move(reordered), 0.6)) return std::move(*result);
+      if (auto result = try_story(reordered, 0.6)) return std::move(*result);
     }
   }
-  return run_story(std::move(written), query, analysis, approach, budget);
+  return run_story(written, query, analysis, approach, budget);
 }
 
 }  // namespace surely::exact::general

@@ -89,7 +89,7 @@ bool merge_into_loop(Story& story, Instructions& instructions, std::size_t place
   const auto is_count = [&](ir::Id id) { return counts.contains(id); };
   const auto start = instructions.begin() + static_cast<std::ptrdiff_t>(place);
   for (auto reader = start + 1; reader != instructions.end(); ++reader) {
-    const Ids read = story.reads(*reader);
+    const Ids read = ir::free_variables(story.program, *reader);
     if (std::none_of(read.begin(), read.end(), is_count)) continue;
     if (const auto shortfall = shortfall_of(story, *reader, counts)) {
       counts[reader->results[0]] = *shortfall;

@@ -194,7 +194,7 @@ class MomentSurvey {
     int highest = 1;
     bool is_carried = instruction.op != ir::Op::If && instruction.op != ir::Op::Draw;
     if (instruction.op == ir::Op::Loop) {
-      for (const ir::Id id : story_.reads(instruction)) highest = std::max(highest, degree(id));
+      story_.for_each_read(instruction, [&](ir::Id id) { highest = std::max(highest, degree(id)); });
       for (std::size_t i = 0; i < instruction.results.size(); ++i) {
         note(instruction.blocks[0].parameters[i], highest, true);
         if (story_[instruction.results[i]].is_moment) note_sign(instruction.operands[i + 1]);

@@ -59,10 +59,12 @@ class Precedence {
   Precedence(const Story& story, const ir::Block& block, bool strict) : count_(block.instructions.size()) {
     nodes_.resize(count_);
     value_of_.reserve(count_);
+    values_.reserve(count_);
+    for (auto* pairs : {&links_, &readings_, &writings_}) pairs->reserve(2 * count_);
     std::optional<std::uint32_t> observations, failures, hang;
     for (std::uint32_t i = 0; i < count_; ++i) {
       const ir::Instruction& instruction = block.instructions[i];
-      for (const ir::Id id : story.reads(instruction)) add_read(story, i, id);
+      story.for_each_read(instruction, [&](ir::Id id) { add_read(story, i, id); });
       for (const ir::Id id : instruction.results) {
         value_of_[id] = values_.size();
         writings_.emplace_back(i, values_.size());

@@ -69,11 +69,12 @@ class Planner {
     for (const ir::Id id : unread != nullptr ? boundary.given : Ids{}) {
       if (!is_live(id)) unread->push_back(id);
     }
-    for (const Piece& piece : pieces) {
+    sequence.steps.reserve(pieces.size());
+    for (Piece& piece : pieces) {
       if (!piece.is_kernel) {
         sequence.steps.push_back(compile_compound(piece));
       } else if (!piece.code.empty() || !piece.moves.empty() || !piece.dead.empty()) {
-        sequence.steps.push_back(compile_kernel(piece));
+        sequence.steps.push_back(compile_kernel(std::move(piece)));
       }
     }
     return sequence;
@@ -138,8 +139,7 @@ class Planner {
     for (const ir::Id id : joined(boundary.kept, results)) live_[index(id)] = era_;
     for (std::size_t i = pieces.size(); i-- > 0;) {
       Piece& piece = pieces[i];
-      const Ids made = list_variables(piece);
-      for (const ir::Id id : made) {
+      for (const ir::Id id : list_variables(piece)) {
         if (is_live(id) || !piece.is_kernel) piece.made.push_back(id);
         if (!is_live(id) && !piece.is_kernel) pieces[i + 1].dead.push_back(id);
       }
@@ -154,23 +154,22 @@ class Planner {
   }
 
   /// Sets what the piece reads, in order of first use, and returns what it defines.
-  Ids list_variables(Piece& piece) {
-    Ids made;
+  const Ids& list_variables(Piece& piece) {
+    made_.clear();
+    piece.reads.reserve(4);
     ++visit_;
     const auto note = [&](ir::Id id, Ids& list) {
       if (!story_.is_constant(id) && std::exchange(seen_[index(id)], visit_) != visit_) list.push_back(id);
     };
     for (const ir::Instruction& instruction : piece.code) {
-      for (const ir::Id id : instruction.operands) note(id, piece.reads);
-      for (const ir::Id id : instruction.blocks.empty() ? Ids{} : story_.reads(instruction))
-        note(id, piece.reads);
-      for (const ir::Id id : instruction.results) note(id, made);
+      story_.for_each_read(instruction, [&](ir::Id id) { note(id, piece.reads); });
+      for (const ir::Id id : instruction.results) note(id, made_);
     }
     for (const auto& [source, target] : piece.moves) {
       note(source, piece.reads);
-      note(target, made);
+      note(target, made_);
     }
-    return made;
+    return made_;
   }
 
   std::uint32_t add_memo(const Kernel& kernel = {}) {
@@ -180,12 +179,13 @@ class Planner {
   }
 
   /// A kernel makes anew every moment that it reads and that lasts, and must read a moment to clear it away.
-  Step compile_kernel(const Piece& piece) {
-    Step step{.inputs = piece.reads, .removed = piece.dead, .outputs = piece.made};
+  Step compile_kernel(Piece piece) {
+    Step step{.inputs = piece.reads, .removed = std::move(piece.dead), .outputs = std::move(piece.made)};
     if (!piece.code.empty()) step.span = piece.code[0].span;
-    for (const ir::Id id : piece.dead) {
+    for (const ir::Id id : step.removed) {
       if (story_[id].is_moment) step.inputs.push_back(id);
     }
+    step.removed.reserve(step.inputs.size());
     for (const ir::Id id : piece.reads) {
       const bool lasts = contains(piece.lasting, id);
       if (!lasts || story_[id].is_moment) step.removed.push_back(id);
@@ -285,6 +285,7 @@ class Planner {
   std::unordered_map<std::string, std::uint32_t> memos_;
   /// A variable is live if its entry is the current era, and seen if its entry is the current visit.
   std::vector<std::uint32_t> live_, seen_;
+  Ids made_;
   std::uint32_t era_ = 0;
   std::uint32_t visit_ = 0;
   int nesting_ = 0;
@@ -293,7 +294,7 @@ class Planner {
 
 }  // namespace
 
-Plan::Plan(Story source) : story(std::move(source)) {
+Plan::Plan(Story& source) : story(source) {
   const ir::Block& body = story.program.body;
   for (const ir::Id id : body.yields) outputs.push_back(story.add_like(id));
   main = Planner(*this).compile(body.instructions, {.sources = body.yields, .targets = outputs});

@@ -51,7 +51,8 @@ struct Plan {
     bool is_linear = false;
   };
 
-  Story story;
+  /// Planning only adds variables to it.
+  Story& story;
   Sequence main;
   /// The columns of the last table.
   Ids outputs;
@@ -60,7 +61,7 @@ struct Plan {
   std::vector<bool> is_shared;
   std::map<std::uint32_t, Function> functions;
 
-  explicit Plan(Story source);
+  explicit Plan(Story& source);
 };
 
 }  // namespace surely::exact::general

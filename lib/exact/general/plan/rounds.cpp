@@ -46,11 +46,11 @@ std::vector<Stage> stages_of(const Story& story, const ir::Block& body) {
     traits.add(story, instruction);
     Stage stage = traits.draws > 0 ? Stage::Apart : Stage::Before;
     bool reads_large = false;
-    for (const ir::Id id : story.reads(instruction)) {
+    story.for_each_read(instruction, [&](ir::Id id) {
       const Stage source = made.contains(id) ? made[id] : Stage::Before;
       stage = std::max(stage, source);
       reads_large |= source == Stage::Before && story[id].bits > small_bits;
-    }
+    });
     if (stage == Stage::Apart && reads_large) stage = Stage::After;
     for (const ir::Id result : instruction.results) made[result] = stage;
     stages.push_back(stage);

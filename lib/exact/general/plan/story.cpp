@@ -72,16 +72,6 @@ ir::Id Story::constant(const Value& value) {
   return id;
 }
 
-Ids Story::reads(const ir::Instruction& instruction) const {
-  if (!instruction.blocks.empty() || instruction.operands.size() > 8)
-    return ir::free_variables(program, instruction);
-  Ids read;
-  for (const ir::Id id : instruction.operands) {
-    if (!is_constant(id) && !contains(read, id)) read.push_back(id);
-  }
-  return read;
-}
-
 bool is_endless_loop(const ir::Program& program, const ir::Instruction& instruction) {
   if (instruction.op != ir::Op::Loop) return false;
   const Value* const count = program.constant(instruction.operands[0]);

@@ -10,6 +10,7 @@
 #include "exact/general/plan/classes.hpp"
 #include "exact/general/table/table.hpp"
 #include "ir/facts.hpp"
+#include "ir/uses.hpp"
 
 namespace surely::exact::general {
 
@@ -53,8 +54,19 @@ struct Story {
   ir::Id add_like(ir::Id model);
   ir::Id constant(const Value& value);
 
-  /// The variables, without constants or repeats, that an instruction reads from around it.
-  Ids reads(const ir::Instruction& instruction) const;
+  /// Visits the variables, without constants or repeats, that an instruction reads from around it.
+  template <class Visit>
+  void for_each_read(const ir::Instruction& instruction, const Visit& visit) const {
+    const Ids& operands = instruction.operands;
+    if (!instruction.blocks.empty() || operands.size() > 8) {
+      for (const ir::Id id : ir::free_variables(program, instruction)) visit(id);
+      return;
+    }
+    for (auto operand = operands.begin(); operand != operands.end(); ++operand) {
+      if (!is_constant(*operand) && std::find(operands.begin(), operand, *operand) == operand)
+        visit(*operand);
+    }
+  }
   bool is_unbounded(const ir::Instruction& instruction) const {
     return is_endless_loop(program, instruction);
   }

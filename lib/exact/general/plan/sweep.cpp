@@ -36,6 +36,7 @@ class Sweeper {
   }
 
   void trim(ir::Instruction& instruction) {
+    if (instruction.blocks.empty() && instruction.op != ir::Op::Call) return;
     Ids results = instruction.results;
     if (instruction.op == ir::Op::Loop || instruction.op == ir::Op::Forever) {
       const std::size_t offset = instruction.op == ir::Op::Loop ? 1 : 0;
@@ -46,8 +47,6 @@ class Sweeper {
       keep_needed(body.parameters, results);
     } else if (instruction.op == ir::Op::If || instruction.op == ir::Op::Recursion) {
       for (ir::Block& block : instruction.blocks) keep_needed(block.yields, results);
-    } else if (instruction.op != ir::Op::Call) {
-      return;
     }
     if (instruction.op == ir::Op::Recursion) {
       parameters_[instruction.function] = instruction.blocks[0].parameters;

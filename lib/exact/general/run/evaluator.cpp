@@ -188,7 +188,7 @@ void Evaluator::emit(const Weight& weight) {
 /// on.
 void Evaluator::emit_moments(std::size_t next, int degree, const Value& product, const Weight& weight) {
   if (next == moments_.size()) {
-    const Value coefficient = top_coefficient(product, infinitesimals_);
+    const Value& coefficient = top_coefficient(product, infinitesimals_);
     if (coefficient == Value::integer(0)) return;
     context_.budget.spend(30);
     (*rows_)[key_.data()].add_product(weight, Weight::of(coefficient));

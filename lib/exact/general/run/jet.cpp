@@ -1,6 +1,7 @@
 #include "exact/general/run/jet.hpp"
 
 #include "exact/quick.hpp"
+#include "value/storage.hpp"
 
 namespace surely::exact::general {
 namespace {
@@ -10,9 +11,11 @@ Value combine_coefficients(Builtin builtin, const Value& a, const Value& b) {
   return apply_quickly(builtin, a, b, result) ? result : apply(builtin, {a, b});
 }
 
-Value coefficient(const Value& jet, std::size_t set) {
+const Value zero_coefficient = Value::integer(0);
+
+const Value& coefficient(const Value& jet, std::size_t set) {
   if (jet.is(Kind::Tuple)) return jet.items()[set];
-  return set == 0 ? jet : Value::integer(0);
+  return set == 0 ? jet : zero_coefficient;
 }
 
 Value product_coefficient(const Value& a, const Value& b, std::size_t set) {
@@ -43,16 +46,18 @@ Value apply_to_jets(Builtin builtin, const Value& a, const Value& b) {
     for (std::int64_t i = 1; i < b.small(); ++i) product = apply_to_jets(Builtin::Multiply, product, a);
     return product;
   }
-  std::vector<Value> coefficients(size);
+  Value jet = Storage::make(Kind::Tuple, size);
   for (std::size_t set = 0; set < size; ++set) {
-    coefficients[set] = builtin == Builtin::Multiply
-                            ? product_coefficient(a, b, set)
-                            : combine_coefficients(builtin, coefficient(a, set),
-                                                   builtin == Builtin::Divide ? b : coefficient(b, set));
+    Storage::push(jet, builtin == Builtin::Multiply
+                           ? product_coefficient(a, b, set)
+                           : combine_coefficients(builtin, coefficient(a, set),
+                                                  builtin == Builtin::Divide ? b : coefficient(b, set)));
   }
-  return Value::tuple(std::move(coefficients));
+  return jet;
 }
 
-Value top_coefficient(const Value& jet, int total) { return coefficient(jet, (std::size_t{1} << total) - 1); }
+const Value& top_coefficient(const Value& jet, int total) {
+  return coefficient(jet, (std::size_t{1} << total) - 1);
+}
 
 }  // namespace surely::exact::general

@@ -18,6 +18,6 @@ Value infinitesimals(int first, int count, int total);
 Value apply_to_jets(Builtin builtin, const Value& a, const Value& b);
 
 /// The coefficient of the product of all `total` infinitesimals.
-Value top_coefficient(const Value& jet, int total);
+const Value& top_coefficient(const Value& jet, int total);
 
 }  // namespace surely::exact::general

@@ -10,6 +10,8 @@
 namespace surely::exact::general {
 namespace {
 
+constexpr double work_per_product = 20;
+
 template <class Number>
 using Matrix = std::vector<std::vector<Number>>;
 
@@ -76,7 +78,7 @@ Table Machine::run_repeat(const Step& step, Table table, Leaks& leaks) {
 }
 
 void Machine::take_turns(const Step& step, std::int64_t turns, Table& running, Table& stopped, Leaks& leaks) {
-  constexpr std::int64_t first_look = 32;
+  constexpr std::int64_t first_leap = 4, first_forecast = 32;
   std::size_t earlier_rows = 0;
   for (std::int64_t done = 1; done <= turns && !running.empty(); ++done) {
     const std::uint64_t before = context_.budget.left();
@@ -89,12 +91,12 @@ void Machine::take_turns(const Step& step, std::int64_t turns, Table& running, T
     }
     if (!std::has_single_bit(static_cast<std::uint64_t>(done)) || running.empty()) continue;
     const bool holds_up = running.size() >= std::exchange(earlier_rows, running.size());
-    if (done < first_look || done == turns) continue;
+    if (done < first_leap || done == turns) continue;
     const auto left = static_cast<double>(turns - done);
     if (leap(step, turns - done, left * static_cast<double>(before - context_.budget.left()), running,
              stopped, leaks))
       return;
-    if (!holds_up || step.test) continue;
+    if (done < first_forecast || !holds_up || step.test) continue;
     const auto rows = static_cast<double>(running.size());
     if (left * (400 + 45 * rows) > 2 * static_cast<double>(context_.budget.left())) context_.spend(INFINITY);
     const double bits = static_cast<double>(running.denominator.bits()) * static_cast<double>(turns) /
@@ -105,10 +107,9 @@ void Machine::take_turns(const Step& step, std::int64_t turns, Table& running, T
 
 bool Machine::leap(const Step& step, std::int64_t turns, double plain_work, Table& running, Table& stopped,
                    Leaks& leaks) {
-  constexpr double product_work = 60;
   const double squarings = std::bit_width(static_cast<std::uint64_t>(turns)) + 1;
   const double allowed = std::min(plain_work, static_cast<double>(context_.budget.left())) / 2;
-  const double most_states = std::cbrt(allowed / squarings / product_work);
+  const double most_states = std::cbrt(allowed / squarings / work_per_product);
   // A state is a row and whether the loop goes on from it.
   const Ids columns = running.columns;
   Keys states(columns.size() + 1);
@@ -178,7 +179,7 @@ Table Machine::raise(const Table& start, const Table& edges, std::size_t states,
   const double products = std::pow(static_cast<double>(states), 3);
   const double bits = std::max(step_bits, 0.01) * static_cast<double>(exponent);
   const double exact_work = products * std::pow(bits / 64, 1.5);
-  context_.spend(products * 60 * std::bit_width(static_cast<std::uint64_t>(exponent)));
+  context_.spend(products * work_per_product * std::bit_width(static_cast<std::uint64_t>(exponent)));
   Table after;
   after.weights = start.weights;
   after.weights.resize(states);

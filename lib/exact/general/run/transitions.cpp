@@ -8,8 +8,8 @@
 namespace surely::exact::general {
 namespace {
 
-/// A large table is cut into so many lanes whatever the number of threads, which thus changes no result.
-constexpr std::size_t lanes = 16;
+/// How a large table is cut into lanes does not depend on the threads, which thus change no result.
+constexpr std::size_t most_lanes = 16;
 
 /// One step of some rows of one table.
 class Pusher {
@@ -18,7 +18,6 @@ class Pusher {
       : table_(table), step_(step), story_(story), context_(context), inputs_(table.places_of(step.inputs)) {
     Ids columns;
     columns.reserve(table.columns.size() + step.outputs.size());
-    riders_.reserve(table.columns.size());
     for (std::uint32_t place = 0; place < table.columns.size(); ++place) {
       if (contains(step.removed, table.columns[place])) continue;
       if (story[table.columns[place]].is_moment) riding_moments_.push_back(place);
@@ -36,13 +35,18 @@ class Pusher {
   Table run(const Source& source, Leaks& leaks) {
     if (source.known.entries.empty()) source.known.inputs = Keys(inputs_.size());
     const bool remembers = source.is_shared || inputs_.size() < table_.columns.size();
-    const std::size_t first_lane = source.kernel != nullptr ? table_.size() / lanes : 0;
+    const std::size_t first_lane = source.kernel != nullptr ? table_.size() / most_lanes : 0;
     const std::uint64_t start = context_.budget.left();
     push_rows(0, first_lane, source.expand, source.known, remembers);
-    const std::uint64_t work = remembers ? merging_ + digits_ : start - context_.budget.left();
-    if (is_worth_lanes(work)) {
-      if (remembers) remember_all(first_lane, source);
-      push_in_lanes(source);
+    const std::uint64_t work = start - context_.budget.left();
+    const bool is_large = work > least_lane_work && can_use_lanes();
+    if (is_large && remembers) remember_in_lanes(first_lane, source);
+    // The lanes' tables must be merged afterward, which should be a small part of the work.
+    const std::uint64_t shared_work = remembers ? merging_ + digits_ : work;
+    const std::size_t lanes = std::min(
+        most_lanes, std::bit_floor(most_lanes * shared_work / (6 * result_.size() * merge_work() + 1)));
+    if (is_large && shared_work > least_lane_work && lanes > 1) {
+      push_in_lanes(first_lane, lanes, source);
     } else {
       push_rows(first_lane, table_.size(), source.expand, source.known, remembers);
     }
@@ -54,6 +58,7 @@ class Pusher {
 
  private:
   static constexpr std::size_t most_remembered = 3'000'000;
+  static constexpr std::uint64_t least_lane_work = 200'000;
 
   /// The work of adding one weight, which grows once the table no longer fits the processor's caches.
   std::uint64_t merge_work() const {
@@ -77,66 +82,91 @@ class Pusher {
       const std::size_t number = known.inputs.find(key_.data());
       if (number < known.entries.size()) {
         const Transitions::Entry& entry = known.entries[number];
-        spread(row, entry, known.words.data() + entry.first * step_.outputs.size(),
-               known.weights.data() + entry.first);
+        const Transitions::Store& store = known.stores[entry.store];
+        spread(row, entry, store.words.data() + entry.first * step_.outputs.size(),
+               store.weights.data() + entry.first);
         continue;
       }
       const Transitions::Entry entry = find_anew(expand);
-      if (remembers) remember(entry, known);
+      if (remembers && known.rows < most_remembered) remember(entry, known);
       spread(row, entry, found_.keys[0], found_.weights.data());
     }
     digits_ = context_.digit_work() - digits;
   }
 
-  /// Judges by the first lane. The lanes' tables must be merged afterward, which should be a small part.
-  bool is_worth_lanes(std::uint64_t work) const {
-    const auto is_formula = [](const Weight& weight) { return weight.is_formula(); };
-    return work > 200'000 && work > 6 * result_.size() * (40 + merge_work()) &&
-           context_.affords(static_cast<double>(lanes * digits_)) != context_.rounds() &&
-           std::none_of(table_.weights.begin(), table_.weights.end(), is_formula);
+  /// Judges by the first lane. No lane may start to round by itself, or meet a formula.
+  bool can_use_lanes() const {
+    return context_.affords(static_cast<double>(most_lanes * digits_)) != context_.rounds() &&
+           std::none_of(table_.weights.begin(), table_.weights.end(), std::mem_fn(&Weight::is_formula));
   }
 
-  void remember_all(std::size_t first, const Source& source) {
-    for (std::size_t row = first; row < table_.size() && !is_full(source.known); ++row) {
-      gather(table_.keys[row], inputs_, key_.data());
-      if (source.known.inputs.find(key_.data()) == source.known.entries.size())
-        remember(find_anew(source.expand), source.known);
-    }
-  }
-
-  /// Does all the lanes but the first.
-  void push_in_lanes(const Source& source) {
-    struct Lane {
-      Table rows;
-      Leaks leaks;
+  /// Calls `work` with the number of each lane, a Pusher of its own and a way to find transitions.
+  void in_lanes(std::size_t lanes, const Source& source,
+                const std::function<void(std::size_t, Pusher&, const Expand&)>& work) {
+    struct Spent {
       std::uint64_t work = 0;
       std::uint64_t digits = 0;
     };
-    std::vector<Lane> done(lanes - 1);
+    std::vector<Spent> spent(lanes);
     context_.pool.is_shared = true;
-    for_each_lane(done.size(), context_.threads, [&](std::size_t number) {
-      Budget budget = context_.budget.detached_share(2.0 / lanes);
+    for_each_lane(lanes, context_.threads, [&](std::size_t number) {
+      Budget budget = context_.budget.detached_share(2.0 / static_cast<double>(lanes));
       const std::uint64_t start = budget.left();
       Context context(budget, context_);
       Evaluator evaluator(*source.kernel, story_.degree, context);
       Pusher lane(table_, step_, story_, context);
       lane.is_lane_ = true;
-      lane.push_rows(table_.size() * (number + 1) / lanes, table_.size() * (number + 2) / lanes,
-                     std::bind_front(&Evaluator::run, &evaluator), source.known, false);
-      done[number] = {std::move(lane.result_), std::move(lane.leaks_), start - budget.left(),
-                      context.digit_work()};
+      work(number, lane, std::bind_front(&Evaluator::run, &evaluator));
+      spent[number] = {start - budget.left(), context.digit_work()};
     });
     context_.pool.is_shared = false;
-    for (Lane& lane : done) {
+    for (const Spent& lane : spent) {
       context_.budget.spend(lane.work - lane.digits);
       context_.spend_on_digits(lane.digits);
-      merge_into(result_, std::move(lane.rows), context_);
-      leaks_.add(lane.leaks);
+    }
+  }
+
+  /// Finds the transitions that the rows from `first` need, as far as there is room.
+  void remember_in_lanes(std::size_t first, const Source& source) {
+    Transitions& known = source.known;
+    Keys wanted(inputs_.size());
+    for (std::size_t row = first; row < table_.size(); ++row) {
+      gather(table_.keys[row], inputs_, key_.data());
+      if (known.inputs.find(key_.data()) == known.entries.size()) wanted.add(key_.data());
+    }
+    if (wanted.size() == 0 || known.rows >= most_remembered) return;
+    const std::size_t lanes = std::min(most_lanes, wanted.size());
+    const std::size_t room = (most_remembered - known.rows) / lanes;
+    std::vector<Transitions> found(lanes, {Keys(inputs_.size())});
+    in_lanes(lanes, source, [&](std::size_t number, Pusher& lane, const Expand& expand) {
+      const std::size_t end = wanted.size() * (number + 1) / lanes;
+      for (std::size_t i = wanted.size() * number / lanes; i < end && found[number].rows <= room; ++i) {
+        std::copy_n(wanted[i], inputs_.size(), lane.key_.begin());
+        lane.remember(lane.find_anew(expand), found[number]);
+      }
+    });
+    for (Transitions& more : found) known.take(std::move(more));
+  }
+
+  void push_in_lanes(std::size_t first, std::size_t lanes, const Source& source) {
+    std::vector<std::pair<Table, Leaks>> done(lanes);
+    in_lanes(lanes, source, [&](std::size_t number, Pusher& lane, const Expand& expand) {
+      const std::size_t rows = table_.size() - first;
+      lane.push_rows(first + rows * number / lanes, first + rows * (number + 1) / lanes, expand, source.known,
+                     false);
+      done[number] = {std::move(lane.result_), std::move(lane.leaks_)};
+    });
+    for (auto& [rows, leaks] : done) {
+      merge_into(result_, std::move(rows), context_);
+      leaks_.add(leaks);
     }
   }
 
   Transitions::Entry find_anew(const Expand& expand) {
-    if (found_.columns.size() != step_.outputs.size()) found_ = Table(step_.outputs);
+    if (found_.columns.size() != step_.outputs.size()) {
+      found_ = Table(step_.outputs);
+      found_.reserve(4);
+    }
     found_.clear();
     Transitions::Entry entry;
     Leaks leaks;
@@ -151,16 +181,14 @@ class Pusher {
     return entry;
   }
 
-  static bool is_full(const Transitions& known) {
-    return known.weights.size() + 4 * known.entries.size() > most_remembered;
-  }
-
   void remember(Transitions::Entry entry, Transitions& known) const {
-    if ((entry.leaks && entry.leaks->is_provisional) || is_full(known)) return;
+    if (entry.leaks && entry.leaks->is_provisional) return;
     if (known.inputs.add(key_.data()) < known.entries.size()) return;
-    entry.first = known.weights.size();
-    known.words.insert(known.words.end(), found_.keys[0], found_.keys[found_.size()]);
-    known.weights.insert(known.weights.end(), found_.weights.begin(), found_.weights.end());
+    Transitions::Store& store = known.stores.empty() ? known.stores.emplace_back() : known.stores[0];
+    entry.first = store.weights.size();
+    store.words.insert(store.words.end(), found_.keys[0], found_.keys[found_.size()]);
+    store.weights.insert(store.weights.end(), found_.weights.begin(), found_.weights.end());
+    known.rows += entry.count + 4;
     known.entries.push_back(std::move(entry));
   }
 
@@ -247,7 +275,7 @@ class Pusher {
   const Story& story_;
   Context& context_;
   Places inputs_, riders_, riding_moments_, made_moments_;
-  std::vector<Word> key_;
+  boost::container::small_vector<Word, 8> key_;
   Table found_;
   Table result_;
   /// Over the table's denominator.
@@ -263,6 +291,15 @@ class Pusher {
 };
 
 }  // namespace
+
+void Transitions::take(Transitions other) {
+  for (std::size_t i = 0; i < other.entries.size(); ++i) {
+    inputs.add(other.inputs[i]);
+    entries.emplace_back(std::move(other.entries[i])).store += stores.size();
+  }
+  std::move(other.stores.begin(), other.stores.end(), std::back_inserter(stores));
+  rows += other.rows;
+}
 
 Table push(const Table& table, const Step& step, const Source& source, const Story& story, Context& context,
            Leaks& leaks) {

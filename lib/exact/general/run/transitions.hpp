@@ -14,6 +14,8 @@ using Expand = std::function<void(const Word* inputs, Table& rows, Leaks& leaks)
 /// What has been found to follow from each value of a step's inputs.
 struct Transitions {
   struct Entry {
+    /// Where its rows are.
+    std::uint32_t store = 0;
     std::uint32_t first = 0;
     std::uint32_t count = 0;
     Integer denominator;
@@ -25,10 +27,20 @@ struct Transitions {
     std::shared_ptr<std::vector<Weight>> rounded;
   };
 
+  struct Store {
+    std::vector<Word> words;
+    std::vector<Weight> weights;
+  };
+
   Keys inputs;
   std::vector<Entry> entries;
-  std::vector<Word> words;
-  std::vector<Weight> weights;
+  /// Threads each fill their own.
+  std::vector<Store> stores;
+  /// Of all the entries, and 4 more for each.
+  std::size_t rows = 0;
+
+  /// Adds those of other inputs.
+  void take(Transitions other);
 };
 
 /// How to find a step's transitions.

@@ -88,7 +88,8 @@ class Keys {
     return slot;
   }
   std::size_t append(const Word* key) {
-    words_.insert(words_.end(), key, key + width_);
+    if (size_ == 0) reserve(scanned);
+    for (std::size_t i = 0; i < width_; ++i) words_.push_back(key[i]);
     return size_++;
   }
   void grow();

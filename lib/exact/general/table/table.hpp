@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
+
 #include "exact/general/table/keys.hpp"
 #include "exact/general/table/weight.hpp"
 #include "ir/program.hpp"
@@ -8,7 +10,7 @@ namespace surely::exact::general {
 
 using Ids = std::vector<ir::Id>;
 /// Places of columns in a row.
-using Places = std::vector<std::uint32_t>;
+using Places = boost::container::small_vector<std::uint32_t, 8>;
 
 inline bool contains(const Ids& ids, ir::Id id) { return std::find(ids.begin(), ids.end(), id) != ids.end(); }
 

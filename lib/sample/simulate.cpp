@@ -11,6 +11,9 @@ namespace {
 /// So that even a short run has a history, and work for each thread.
 constexpr std::uint64_t fewest_chunks = 32;
 
+/// The steps are priced for AVX-512, and take about twice as long on the commoner AVX2.
+constexpr double plain_share = 0.5;
+
 /// What the default work pays for, to two digits.
 std::uint64_t affordable_trials(const Setup& setup, double work) {
   const auto trials = static_cast<std::uint64_t>(std::clamp(work / setup.work_per_trial, 8.0, 1e18));
@@ -32,7 +35,8 @@ class Simulation {
  public:
   Simulation(const Plan& plan, const Setup& setup, const Options& options)
       : plan_(plan), setup_(setup), options_(options) {
-    const std::uint64_t expected = options.trials.value_or(affordable_trials(setup, options.work));
+    const std::uint64_t expected =
+        options.trials.value_or(affordable_trials(setup, plain_share * options.work));
     trials_ = options.precision && !options.trials ? std::uint64_t{1} << 62 : expected;
     chunk_trials_ =
         setup.lanes * std::clamp<std::uint64_t>(expected / fewest_chunks / setup.lanes, 1, setup.batches);

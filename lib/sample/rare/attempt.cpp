@@ -1,6 +1,8 @@
 #include "sample/rare/attempt.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 
 #include "ir/dead_code.hpp"
 #include "sample/kernels/elementary.hpp"
@@ -51,9 +53,11 @@ Weights::Weights(std::span<const double> log_weights) : log_largest(-elementary:
   if (log_largest == elementary::infinity) throw GaveUp{"a density is infinite at an observed value"};
   shares.resize(log_weights.size());
   if (log_largest == -elementary::infinity) return;
-  // Neighbours often have one weight, being copies of one trial.
-  double last = log_largest, share = 1;
+  // Discrete evidence gives few different weights, so the latest are kept by a hash of their bits.
+  std::array<std::pair<double, double>, 256> known;
+  known.fill({log_largest, 1});
   for (std::size_t i = 0; i < shares.size(); ++i) {
+    auto& [last, share] = known[std::bit_cast<std::uint64_t>(log_weights[i]) * 0x9e3779b97f4a7c15 >> 56];
     if (log_weights[i] != last) share = elementary::exp((last = log_weights[i]) - log_largest);
     shares[i] = share;
     total += share;

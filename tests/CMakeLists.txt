@@ -1,36 +1,25 @@
-# One program for each folder: test_exact holds tests/exact/*.cpp, and links that stage.
+# One program holds all the test cases, so that Catch2's header is compiled only a few times.
 find_package(Catch2 REQUIRED)
+include(Catch)
 
-file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
-add_library(test_support STATIC ${support})
-target_include_directories(test_support PUBLIC .)
-target_compile_definitions(test_support PUBLIC SURELY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(test_support PUBLIC surely_lower Catch2::Catch2 fmt::fmt Boost::headers)
-surely_compile_options(test_support)
-set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/fuzz/[^/]*$")
+add_executable(surely_tests ${sources})
+target_include_directories(surely_tests PRIVATE .)
+target_link_libraries(surely_tests PRIVATE
+  surely_driver surely::surely Catch2::Catch2 fmt::fmt Boost::headers nlohmann_json::nlohmann_json)
+target_compile_options(surely_tests PRIVATE -O0)
+surely_compile_options(surely_tests)
+set_source_files_properties(support/main.cpp PROPERTIES
+  COMPILE_OPTIONS -fno-sanitize=all SKIP_UNITY_BUILD_INCLUSION ON)
 
-function(surely_tests folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(sources)
-    add_executable(test_${folder} ${sources})
-    target_link_libraries(test_${folder} PRIVATE test_support ${ARGN})
-    target_compile_options(test_${folder} PRIVATE -O0)
-    surely_compile_options(test_${folder})
-    add_test(NAME ${folder} COMMAND test_${folder})
-  endif()
-endfunction()
+# Those in app/ drive the built program, as a user would.
+add_dependencies(surely_tests surely_app)
+target_compile_definitions(surely_tests PRIVATE
+  SURELY_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SURELY_PROGRAM_DIR="$<TARGET_FILE_DIR:surely_app>")
 
-foreach(stage number value syntax ir lower exact sample)
-  surely_tests(${stage} surely_${stage})
-endforeach()
-foreach(folder compare report driver agreement models)
-  surely_tests(${folder} surely_driver nlohmann_json::nlohmann_json)
-endforeach()
-
-# These drive the built program, as a user would.
-surely_tests(app surely::surely nlohmann_json::nlohmann_json)
-add_dependencies(test_app surely_app)
-target_compile_definitions(test_app PRIVATE SURELY_PROGRAM_DIR="$<TARGET_FILE_DIR:surely_app>")
+set(SURELY_TEST_CASES "" CACHE STRING "A Catch2 filter for the test cases that CTest runs")
+catch_discover_tests(surely_tests TEST_SPEC ${SURELY_TEST_CASES})
 
 add_test(NAME package COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSOURCE=${PROJECT_SOURCE_DIR}
   "-DGENERATOR=${CMAKE_GENERATOR}" -DCOMPILER=${CMAKE_CXX_COMPILER}

@@ -65,7 +65,7 @@ using Simulations = std::map<std::string, Simulation>;
 
 template <class Trial>
 Simulation average(Trial trial) {
-  return [trial](std::int64_t trials) mutable {
+  return [trial = std::move(trial)](std::int64_t trials) mutable {
     Dice dice;
     decltype(trial(dice) + std::int64_t{0}) total = 0;
     for (std::int64_t i = 0; i < trials; ++i) total += trial(dice);

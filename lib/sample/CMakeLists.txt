@@ -3,4 +3,4 @@ target_include_directories(surely_sample SYSTEM PRIVATE ${SURELY_PCG_INCLUDE})
 
 # The simplest kernels are plain loops, left to the compiler to vectorise. These flags change no result.
 set_source_files_properties(kernels/kernels.cpp PROPERTIES
-  COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math" SKIP_UNITY_BUILD_INCLUSION ON)
+  COMPILE_OPTIONS "$<$<NOT:$<CONFIG:None>>:-O3>;-fno-math-errno;-fno-trapping-math" SKIP_UNITY_BUILD_INCLUSION ON)

@@ -10,6 +10,7 @@
 #include "support/catch.hpp"
 #include "support/models.hpp"
 #include "support/random_model.hpp"
+#include "support/scale.hpp"
 
 namespace surely {
 namespace {
@@ -104,9 +105,7 @@ void check_model(std::uint32_t seed) {
 }  // namespace
 
 TEST_CASE("both engines agree with brute force") {
-  const char* seeds = std::getenv("SURELY_SEEDS");
-  const std::uint32_t count = seeds != nullptr ? std::stoul(seeds) : 150;
-  for (std::uint32_t seed = 0; seed < count; ++seed) CHECK_NOTHROW(check_model(seed));
+  for (std::uint32_t seed = 0; seed < testing::scaled(150); ++seed) CHECK_NOTHROW(check_model(seed));
 }
 
 }  // namespace surely

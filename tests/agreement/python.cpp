@@ -9,6 +9,7 @@
 #include "support/catch.hpp"
 #include "support/models.hpp"
 #include "support/random_model.hpp"
+#include "support/scale.hpp"
 
 namespace surely {
 namespace {
@@ -39,7 +40,8 @@ nlohmann::json results_in_python(const std::vector<std::string>& sources) {
 
 TEST_CASE("models without draws give what CPython gives") {
   std::vector<std::string> sources;
-  for (std::uint32_t seed = 0; seed < 1500; ++seed) sources.push_back(testing::random_model(seed, false));
+  for (std::uint32_t seed = 0; seed < testing::scaled(1500); ++seed)
+    sources.push_back(testing::random_model(seed, false));
   const nlohmann::json expected = results_in_python(sources);
   REQUIRE(expected.size() == sources.size());
   for (std::size_t i = 0; i < sources.size(); ++i) {

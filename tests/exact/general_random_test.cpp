@@ -7,6 +7,7 @@
 #include "exact/general.hpp"
 #include "support/catch.hpp"
 #include "support/models.hpp"
+#include "support/scale.hpp"
 
 namespace surely::exact::general_tests {
 namespace {
@@ -142,9 +143,9 @@ std::optional<Solution> solution_without(const ir::Query& query, std::uint32_t r
   }
 }
 
-void compare_reductions(unsigned first_seed, unsigned count) {
+void compare_reductions(unsigned count) {
   unsigned exact = 0;
-  for (unsigned seed = first_seed; seed < first_seed + count; ++seed) {
+  for (unsigned seed = 0; seed < count; ++seed) {
     const std::string source = StoryWriter(seed).story();
     INFO(source);
     const ir::Model model = testing::lower_source(source);
@@ -164,11 +165,7 @@ void compare_reductions(unsigned first_seed, unsigned count) {
   CHECK(exact > count / 4);
 }
 
-TEST_CASE("order, moments and saturation change no answer") { compare_reductions(0, 60); }
-
-TEST_CASE("order, moments and saturation change no answer, at length", "[.long]") {
-  compare_reductions(1000, 2500);
-}
+TEST_CASE("order, moments and saturation change no answer") { compare_reductions(testing::scaled(60)); }
 
 }  // namespace
 }  // namespace surely::exact::general_tests

@@ -4,6 +4,7 @@
 
 #include "support/catch.hpp"
 #include "support/models.hpp"
+#include "support/scale.hpp"
 
 namespace surely::ir {
 namespace {
@@ -64,7 +65,7 @@ TEST_CASE("inference never excludes what an operation does") {
   for (int number = 0; number <= static_cast<int>(Builtin::Update); ++number) {
     const auto builtin = static_cast<Builtin>(number);
     std::string fault;
-    for (int trial = 0; trial < 1500 && fault.empty(); ++trial) {
+    for (unsigned trial = 0; trial < testing::scaled(1500) && fault.empty(); ++trial) {
       std::vector<Value> operands;
       std::vector<Facts> known(arity(builtin));
       std::vector<const Facts*> pointers;

@@ -5,6 +5,7 @@
 #include "support/catch.hpp"
 #include "support/models.hpp"
 #include "support/random_model.hpp"
+#include "support/scale.hpp"
 
 namespace surely::ir {
 namespace {
@@ -37,7 +38,7 @@ void check_meaning(const std::string& source, const testing::Enumeration& expect
 }  // namespace
 
 TEST_CASE("the passes keep the meaning of random models") {
-  for (std::uint32_t seed = 0; seed < 300; ++seed) {
+  for (std::uint32_t seed = 0; seed < testing::scaled(300); ++seed) {
     const std::string source = testing::random_model(seed);
     if (const auto expected = testing::enumerate_source(source, 60))
       check_meaning(source, *expected, seed % 3 == 0);

@@ -88,7 +88,7 @@ class Lineariser {
 
   /// Leaves the call last in its block, which then yields the new accumulators.
   bool accumulate(Block& block, Code::iterator place) {
-    const Instruction call = *place;
+    const Instruction call = std::move(*place);
     std::vector<Id> dependent = call.results;
     const auto depends = [&](Id id) { return place_of(id, dependent) < dependent.size(); };
     Code waiting;

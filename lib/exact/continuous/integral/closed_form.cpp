@@ -31,7 +31,7 @@ bool is_wave(const Factor& factor) {
 std::optional<Expression> integrate_wave(Term term, const Stretch& stretch) {
   const std::size_t x = stretch.variable;
   const auto place = std::find_if(term.factors.begin(), term.factors.end(), is_wave);
-  const Factor factor = *place;
+  const Factor factor = std::move(*place);
   term.factors.erase(place);
   const auto slope = plain_slope(factor.atom->argument, x);
   if (!slope || factor.power != 1 || !stretch.low || !stretch.high ||

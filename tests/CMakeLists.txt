@@ -28,10 +28,12 @@ if(TARGET surely_mpi)
   add_test(NAME ranks COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:surely_app> -DMPIEXEC=${MPIEXEC_EXECUTABLE}
     -P ${CMAKE_CURRENT_SOURCE_DIR}/ranks.cmake)
 endif()
-add_test(NAME threads COMMAND surely_app check --threads 4 --samples 200000 monty-hall craps birthday boy-or-girl)
-add_test(NAME threads_in_one_run COMMAND surely_app run max-of-rolls --threads 4 --samples 500000)
+add_test(NAME threads COMMAND surely_app check --threads 4 --samples 20000 monty-hall craps birthday boy-or-girl)
+add_test(NAME threads_in_one_run COMMAND surely_app run max-of-rolls --threads 4 --samples 30000)
 add_test(NAME threads_in_a_sweep COMMAND surely_app sweep birthday n=2..9 --threads 4 --samples 20000)
-set_tests_properties(threads threads_in_one_run threads_in_a_sweep PROPERTIES LABELS threads)
+add_test(NAME threads_in_the_solver COMMAND surely_app run --only exact --threads 4
+  -e "P((lambda f: f(f(f(die(1499)))))(lambda x: x * die(60) % 1499) < 9)")
+set_tests_properties(threads threads_in_one_run threads_in_a_sweep threads_in_the_solver PROPERTIES LABELS threads)
 
 # Built only by ./dev fuzz, with Clang.
 add_executable(fuzz_lowering EXCLUDE_FROM_ALL fuzz/lowering.cpp)

@@ -83,7 +83,7 @@ TEST_CASE("a model comes from a scenario, a file or standard input alike") {
   }
 }
 
-TEST_CASE("every scenario is listed, and its claims hold") {
+TEST_CASE("every scenario is listed, and its claims hold", "[slow]") {
   const Shell shell;
   const std::string list = shell.run("surely list").out;
   const json reports = json::parse(shell.run("surely check --samples 20000 --format json").out);

@@ -91,7 +91,7 @@ void run_page(const Lines& page) {
   }
 }
 
-TEST_CASE("the manual's examples print what it says") {
+TEST_CASE("the manual's examples print what it says", "[slow]") {
   const char* page =
       GENERATE("README.md", "docs/tutorial.md", "docs/language.md", "docs/commands.md", "docs/ci.md");
   INFO(page);

@@ -36,7 +36,7 @@ Engines with_biased_solver() {
   }};
 }
 
-TEST_CASE("what is too large to compute is refused, or left undecided") {
+TEST_CASE("what is too large to compute is refused, or left undecided", "[slow]") {
   const auto error_of = [](const char* text) { return run({"test", text, true}, briefly()).error.value(); };
   CHECK(error_of("sum([3^(10^7)] * 10^6)").message == "this would take too long: its values are too large");
   CHECK(error_of("ask 1\nask sin(10^(10^6))").span.line == 2);
@@ -113,7 +113,7 @@ TEST_CASE("a small bias in the sampler is a disagreement") {
   CHECK(exit_status(result) == 1);
 }
 
-TEST_CASE("what a sample cannot check is unchecked") {
+TEST_CASE("what a sample cannot check is unchecked", "[slow]") {
   for (const char* text :
        {"E[10^15 if die(10^12) == 1 else 0]", "E[die() + (10^15 if die(10^12) == 1 else 0)]",
         "E[2^geometric(1/2)]", "Corr(die(), 1)", "symbol p = 1/3\n1 / (3 * P(flip(p)) - 1)",

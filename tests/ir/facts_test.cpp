@@ -119,7 +119,7 @@ TEST_CASE("a quotient has a known denominator") {
   CHECK(facts_of_output("", "die() / die()").denominator == 60);
 }
 
-TEST_CASE("deeply nested loops are analysed quickly") {
+TEST_CASE("deeply nested loops are analysed quickly", "[slow]") {
   std::string story = "t = 0";
   for (std::size_t depth = 0; depth < 10; ++depth) story += "\n" + std::string(depth, ' ') + "while flip():";
   const Facts facts = facts_of_output(story + "\n" + std::string(10, ' ') + "t += 1", "t");

@@ -78,9 +78,8 @@ void check_model(const std::string& source) {
     CHECK(comment(source, claim.span, "#= ") == report::name(claim.verdict));
 }
 
-TEST_CASE("each model gives what its comments say") {
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(SURELY_SOURCE_DIR "/tests/models")) {
-    if (entry.path().extension() != ".prob") continue;
+void check_folder(const std::string& folder) {
+  for (const auto& entry : std::filesystem::directory_iterator(SURELY_SOURCE_DIR "/tests/models/" + folder)) {
     DYNAMIC_SECTION(entry.path().filename().string()) {
       std::ostringstream source;
       source << std::ifstream(entry.path()).rdbuf();
@@ -88,6 +87,15 @@ TEST_CASE("each model gives what its comments say") {
     }
   }
 }
+
+TEST_CASE("each model gives what its comments say") {
+  for (const auto& entry : std::filesystem::directory_iterator(SURELY_SOURCE_DIR "/tests/models")) {
+    const std::string folder = entry.path().filename();
+    if (entry.is_directory() && folder != "scale") check_folder(folder);
+  }
+}
+
+TEST_CASE("each large model gives what its comments say", "[slow]") { check_folder("scale"); }
 
 }  // namespace
 }  // namespace surely

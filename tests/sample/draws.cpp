@@ -39,7 +39,7 @@ TEST_CASE("counts have the right moments, with constant and with random argument
                    {"ask P(geometric(1e-17) % 2 == 0)", 0.5}});
 }
 
-TEST_CASE("continuous draws have the right moments and tails") {
+TEST_CASE("continuous draws have the right moments and tails", "[slow]") {
   check_estimates({{"ask 4 * P(uniform()^2 + uniform()^2 <= 1)", std::numbers::pi / 4},
                    {"ask E[uniform(1, 1 + die())]", 2.75},
                    {"ask Var(exponential(rate=2))", 0.25},

@@ -49,7 +49,7 @@ TEST_CASE("a quantile among many values is found in bins") {
   check_estimates({{"ask quantile(max(exponential(rate=2), 1), 0.3)", 1}});
 }
 
-TEST_CASE("an estimate that cannot be made says why") {
+TEST_CASE("an estimate that cannot be made says why", "[slow]") {
   const auto reason = [](const char* source, std::uint64_t trials = 100) {
     return sample_source(source, {.trials = trials}).reason;
   };

@@ -83,7 +83,7 @@ TEST_CASE("a member that a trial lacks has no say in a table") {
   CHECK(sample_source(source).rows.at(0).figure.value == Approx(0.75).margin(0.01));
 }
 
-TEST_CASE("loops, recursion and long runs") {
+TEST_CASE("loops, recursion and long runs", "[slow]") {
   check_estimates(
       {{"m, bets = 10, 0\nwhile 0 < m < 20:\n  m += 1 if flip() else -1\n  bets += 1\nask E[bets]", 100},
        {"seen, n = set(), 0\nwhile len(seen) < 4:\n  seen.add(die(4))\n  n += 1\nask E[n]", 25.0 / 3},

@@ -48,7 +48,7 @@ TEST_CASE("rare conditions and events are reached, by the method that suits them
   }
 }
 
-TEST_CASE("every way to a rare event is counted") {
+TEST_CASE("every way to a rare event is counted", "[slow]") {
   const auto above = [](double z) { return std::erfc(z / std::sqrt(2)) / 2; };
   testing::check_estimates(
       {{"fault = flip(1e-30)\nask P(flip(1 - 1e-20 if fault else 1e-30))", 2e-30},
@@ -75,7 +75,7 @@ TEST_CASE("an event that cannot happen is given no chance") {
   }
 }
 
-TEST_CASE("pooled standard errors are calibrated") {
+TEST_CASE("pooled standard errors are calibrated", "[slow]") {
   constexpr int seeds = 30;
   for (const auto& [source, truth] :
        {testing::SampledCase{low_rolls, first_is_highest}, {nearly_all_heads, heads_tail}}) {

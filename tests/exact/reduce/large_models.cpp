@@ -21,7 +21,7 @@ Rational formula_value(const std::string& formula) {
   return model.terms.at(model.questions.at(0).term).constant.to_rational();
 }
 
-TEST_CASE("large models have their known answers", "[reduce]") {
+TEST_CASE("large models have their known answers", "[reduce][slow]") {
   const std::string run =
       "t = last = 0\nfor c in shuffled(range(1, 31)):\n  if c < last: break\n  t += c\n  last = c\n";
   const std::string hats = "d = shuffled(range(40))\n";

@@ -165,6 +165,22 @@ void compare_reductions(unsigned count) {
   CHECK(exact > count / 4);
 }
 
+TEST_CASE("a die that is both tested and averaged has the moments of its classes") {
+  const std::string test =
+      GENERATE("max(a, b) == 150", "min(a, b) < -58", "a > 148 or b == 149", "a + b > 298");
+  const std::string question =
+      GENERATE("E[a + 2 * b | T]", "Var(a - b | T)", "E[a * b | T]", "E[a if T else b]");
+  const ir::Model model =
+      testing::lower_source("a, b = die(211) - 61, die(211) - 61\nT = " + test + "\nask " + question);
+  INFO(test << ": " << question);
+  for (const ir::Query& query : model.queries) {
+    Budget budget;
+    const Answer plain = solve_general(query, {.switched_off = ~0U}, budget).answer;
+    REQUIRE(plain.kind == Answer::Kind::Exact);
+    CHECK(solve_general(query, {}, budget).answer.value == plain.value);
+  }
+}
+
 TEST_CASE("order, moments and saturation change no answer") { compare_reductions(testing::scaled(60)); }
 
 }  // namespace

@@ -45,6 +45,8 @@ TEST_CASE("large models have their known answers", "[reduce][slow]") {
        "sum((-1)^k / factorial(k) for k in range(299)) / 2"},
       {"b = [die(365) for _ in range(60)]\nask P(any(x == y for x, y in combinations(b, 2)))",
        "1 - perm(365, 60) / 365^60"},
+      {"r = [die(10^9) for _ in range(5)]\nask E[sum(r) | max(r) == 10^9]",
+       "5/2 * (10^9 + 1 - 10^9 * (1 - 1e-9)^5) / (1 - (1 - 1e-9)^5)"},
       {hats + "ask Var(sum(d[i] == i for i in range(40)))", "1"},
       {hats + "ask E[sum(d[i] > d[i + 1] for i in range(39))]", "39/2"},
       {hats + "ask P(next((x for x in d[14:] if x > max(d[:14])), -1) == max(d))",

@@ -65,9 +65,24 @@ class DemandFlow {
   }
 
   bool has_known_moments(const ir::Instruction& draw) {
-    return !of(draw.results[0]).is_tested() && story_[draw.results[0]].bits > few_bits &&
-           (draw.is(Distribution::Integer) || draw.is(Distribution::Binomial) ||
-            draw.is(Distribution::Poisson));
+    if (story_[draw.results[0]].bits <= few_bits) return false;
+    if (of(draw.results[0]).is_tested()) return has_few_classes(draw);
+    return draw.is(Distribution::Integer) || draw.is(Distribution::Binomial) ||
+           draw.is(Distribution::Poisson);
+  }
+
+  /// Whether it is a die of which the tests tell few faces apart. The moments of each class are then known.
+  bool has_few_classes(const ir::Instruction& draw) {
+    const Variable& die = story_[draw.results[0]];
+    const Demand& demand = of(draw.results[0]);
+    const auto is_short = [&](ir::Id end) {
+      const Value* const value = story_.program.constant(end);
+      return value != nullptr && value->is_small() && std::abs(value->to_double()) < 0x1p50;
+    };
+    const double classes = std::min(demand.high, die.range.high) - std::max(demand.low, die.range.low) + 1;
+    return draw.is(Distribution::Integer) && !die.may_fail && demand.period == 0 &&
+           std::all_of(draw.operands.begin(), draw.operands.end(), is_short) &&
+           std::log2(classes) < die.bits - few_bits;
   }
 
   bool is_polynomial(const ir::Instruction& apply) const {

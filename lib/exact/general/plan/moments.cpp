@@ -29,6 +29,7 @@ class Twinner {
     for (ir::Instruction& instruction : block.instructions) {
       const Ids results = instruction.results;
       if (instruction.op == ir::Op::Draw && is_averaged(results[0])) {
+        if (demands_[results[0]].is_tested()) redraw_within_class(instruction, instructions);
         instruction.results[0] = make_twin(results[0]);
       } else if (instruction.op == ir::Op::Apply && is_averaged(results[0])) {
         ir::Instruction copy = instruction;
@@ -78,6 +79,30 @@ class Twinner {
       latest = instruction.results[0];
     }
     return found;
+  }
+
+  /// Adds the die as it is, for the tests. What remains of `die` draws among the faces that they treat like
+  /// it.
+  void redraw_within_class(ir::Instruction& die, std::vector<ir::Instruction>& instructions) {
+    using enum Builtin;
+    instructions.push_back(die);
+    const ir::Id face = die.results[0];
+    const auto add = [&](Builtin builtin, Ids operands) {
+      const ir::Id result = builtin == Equal ? story_.add({.kinds = {Kind::Bool}, .range = {0, 1}, .bits = 1})
+                                             : story_.add(story_[face]);
+      instructions.push_back(make_apply(builtin, std::move(operands), result, die.span));
+      return result;
+    };
+    const auto end = [&](std::size_t side) {
+      return story_.program.constant(die.operands[side])->to_double();
+    };
+    const auto within_die = [&](double edge) {
+      return story_.constant(Value::integer(std::llround(std::clamp(edge, end(0), end(1)))));
+    };
+    const ir::Id low = within_die(demands_[face].low), high = within_die(demands_[face].high);
+    const ir::Id stand_in = add(Lesser, {add(Greater, {face, low}), high});
+    const ir::Id first = add(Select, {add(Equal, {stand_in, low}), die.operands[0], stand_in});
+    die.operands = {first, add(Select, {add(Equal, {stand_in, high}), die.operands[1], stand_in})};
   }
 
   /// Makes the result of the last instruction a copy of a new one, which is returned. A sum needs every value

@@ -116,10 +116,28 @@ std::span<Value> Evaluator::collect(const Code& code) {
   return arguments_;
 }
 
+/// The commonest draw, which is quicker to work out than to look up.
+bool Evaluator::flip_quickly(const Code& code, std::size_t next, const Weight& weight) {
+  if (code.form != Code::Form::Draw || code.distribution != Distribution::Flip || !weight.is_one() ||
+      !operand(code, 0).is(Kind::Fraction)) {
+    return false;
+  }
+  const Rational chance = operand(code, 0).to_rational();
+  Integer against = chance.denominator() - chance.numerator();
+  if (chance.sign() < 0 || against.sign() < 0 || chance.denominator().bits() > 62) return false;
+  context_.budget.spend(2 * work_after(next));
+  rows_->denominator = chance.denominator();
+  registers_[code.result] = Value::boolean(false);
+  follow(next, std::move(against));
+  registers_[code.result] = Value::boolean(true);
+  follow(next, chance.numerator());
+  return true;
+}
+
 void Evaluator::draw(const Code& code, std::size_t next, const Weight& weight) {
+  if (flip_quickly(code, next, weight)) return;
   const Outcomes& all = outcomes(code);
-  const std::size_t work = 25 + 3 * (kernel_.code.size() - next) + 3 * key_.size();
-  context_.spend(all.count() * static_cast<double>(work));
+  context_.spend(all.count() * static_cast<double>(work_after(next)));
   rows_->denominator = all.denominator;
   if (!all.lost.is_zero()) leaks_->lost.add_product(all.lost, weight);
   const bool is_weighed = !weight.is_one();

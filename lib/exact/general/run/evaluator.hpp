@@ -29,6 +29,11 @@ class Evaluator {
   void apply_code(const Code& code);
   void apply_slowly(const Code& code);
   void draw(const Code& code, std::size_t next, const Weight& weight);
+  bool flip_quickly(const Code& code, std::size_t next, const Weight& weight);
+  /// For each outcome of a draw.
+  std::size_t work_after(std::size_t next) const {
+    return 25 + 3 * (kernel_.code.size() - next + key_.size());
+  }
   const Outcomes& outcomes(const Code& code);
   Weight mass(const Code& code);
   void emit(const Weight& weight);

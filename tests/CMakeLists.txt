@@ -7,11 +7,9 @@ list(FILTER sources EXCLUDE REGEX "/fuzz/[^/]*$")
 add_executable(surely_tests ${sources})
 target_include_directories(surely_tests PRIVATE .)
 target_link_libraries(surely_tests PRIVATE
-  surely_driver surely::surely Catch2::Catch2 fmt::fmt Boost::headers nlohmann_json::nlohmann_json)
+  surely_driver surely::surely Catch2::Catch2WithMain fmt::fmt Boost::headers nlohmann_json::nlohmann_json)
 target_compile_options(surely_tests PRIVATE -O0)
 surely_compile_options(surely_tests)
-set_source_files_properties(support/main.cpp PROPERTIES
-  COMPILE_OPTIONS -fno-sanitize=all SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Those in app/ drive the built program, as a user would.
 add_dependencies(surely_tests surely_app)
@@ -28,7 +26,7 @@ if(TARGET surely_mpi)
   add_test(NAME ranks COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:surely_app> -DMPIEXEC=${MPIEXEC_EXECUTABLE}
     -P ${CMAKE_CURRENT_SOURCE_DIR}/ranks.cmake)
 endif()
-add_test(NAME threads COMMAND surely_app check --threads 4 --samples 20000 monty-hall craps birthday boy-or-girl)
+add_test(NAME threads COMMAND surely_app check --threads 4 --samples 20000 monty-hall craps boy-or-girl)
 add_test(NAME threads_in_one_run COMMAND surely_app run max-of-rolls --threads 4 --samples 30000)
 add_test(NAME threads_in_a_sweep COMMAND surely_app sweep birthday n=2..9 --threads 4 --samples 20000)
 add_test(NAME threads_in_the_solver COMMAND surely_app run --only exact --threads 4

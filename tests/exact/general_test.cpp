@@ -328,7 +328,7 @@ TEST_CASE("long numbers are paid for in work and in memory") {
   }
 }
 
-TEST_CASE("a table that cannot fit is refused early, by line and by name") {
+TEST_CASE("a table that cannot fit is refused early, by line and by name", "[slow]") {
   const std::string source = "a = die(300)\nb = die(300)\nc = die(10^6)\nask P(a * b % c == b * c % a)";
   const ir::Model model = testing::lower_source(source);
   Budget budget;

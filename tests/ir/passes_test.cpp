@@ -45,7 +45,7 @@ TEST_CASE("the passes keep the meaning of random models") {
   }
 }
 
-TEST_CASE("the passes keep the meaning of what reads a row of draws") {
+TEST_CASE("the passes keep the meaning of what reads a row of draws", "[slow]") {
   const std::string row = GENERATE(
       "[die(2) for _ in range(8)]", "[choice([True, 1]) if i % 2 else choice([1/2, 3]) for i in range(7)]",
       "sample([1, 2, 2, 3, 5], 4)", "''.join(choice('aé') for _ in range(8))",

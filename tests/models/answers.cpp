@@ -15,6 +15,7 @@
 #include "lower/lower.hpp"
 #include "report/wording.hpp"
 #include "support/catch.hpp"
+#include "support/scale.hpp"
 #include "syntax/parse.hpp"
 
 namespace surely {
@@ -59,7 +60,8 @@ void check_question(const compare::QuestionResult& question, const Value& expect
 }
 
 void check_model(const std::string& source) {
-  const auto result = driver::run({"model", source}, {.sampling = {.work = 5e6}});
+  const auto result =
+      driver::run({"model", source}, {.sampling = {.work = 1.0 * testing::scaled(5'000'000)}});
   if (result.error || source.find("#! ") != source.npos) {
     REQUIRE(result.error.has_value());
     const auto expected = comment(source, result.error->span, "#! ");

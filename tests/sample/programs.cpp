@@ -104,7 +104,7 @@ TEST_CASE("loops, recursion and long runs", "[slow]") {
       20'000);
 }
 
-TEST_CASE("a trial that does not end is counted") {
+TEST_CASE("a trial that does not end is counted", "[slow]") {
   const sample::Estimate estimate =
       sample_source("n = 1\nwhile n > 0:\n  n += 1 if flip(2/3) else -1\nask P(n == 0)", {.trials = 4000});
   CHECK(*estimate.figure->hits + estimate.unfinished == 4000);

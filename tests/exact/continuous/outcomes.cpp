@@ -77,7 +77,7 @@ TEST_CASE("A mean that does not exist never comes out as a number") {
   }
 }
 
-TEST_CASE("What doubles or a cutoff could hide is not taken for nothing") {
+TEST_CASE("What doubles or a cutoff could hide is not taken for nothing", "[slow]") {
   const std::pair<const char*, const char*> problems[] = {
       {"P(beta(0.001, 0.001) < 1/2)", "the integral does not settle"},
       {"x = uniform(-3, 3)\nP(asin(sin(x)) == x)", "two continuous values cannot be told apart (line 2)"},

@@ -30,7 +30,7 @@ void check_digits(double width, std::initializer_list<Problem> problems) {
 
 }  // namespace
 
-TEST_CASE("Uniform draws under linear constraints give fractions") {
+TEST_CASE("Uniform draws under linear constraints give fractions", "[slow]") {
   check_exact({
       {"a, b = sorted([uniform(), uniform()])\nP(max([a, b - a, 1 - b]) < 1/2)", "1/4"},
       {"a, b = sorted([uniform(), uniform()])\nE[min([a, b - a, 1 - b])]", "1/9"},

@@ -59,8 +59,30 @@ class Solver {
  public:
   Solver(const Options& options, const Engines& engines) : options_(options), engines_(engines) {}
 
-  /// Any one query may use most of the work that is left, and each is sure of a part.
+  /// A query leaves out the code that is sure to fail, and may then blame a later line. The audit has that
+  /// code.
   void solve_all(Study& study) const {
+    std::optional<ModelError> first;
+    const auto noting_mistake = [&](const auto& work) {
+      try {
+        work();
+      } catch (const ModelError& mistake) {
+        if (!first || mistake.span().line < first->span().line) first = mistake;
+      }
+    };
+    noting_mistake([&] { solve_queries(study); });
+    if (study.model.audit) noting_mistake([&] { glance_at(*study.model.audit); });
+    if (first) throw *first;
+  }
+
+  exact::Answer glance_at(const ir::Query& query) const {
+    Budget budget = budget_of(total_work() / 25);
+    return solve(query, budget).answer;
+  }
+
+ private:
+  /// Any one query may use most of the work that is left, and each is sure of a part.
+  void solve_queries(Study& study) const {
     const std::vector<std::size_t> firsts =
         first_of_each((study.symbolic ? *study.symbolic : study.model).queries);
     const double distinct = count_distinct(firsts);
@@ -83,15 +105,8 @@ class Solver {
       findings.exact_seconds = stopwatch.seconds();
       left -= static_cast<double>(granted - budget.left());
     }
-    if (study.model.audit) glance_at(*study.model.audit);
   }
 
-  exact::Answer glance_at(const ir::Query& query) const {
-    Budget budget = budget_of(total_work() / 25);
-    return solve(query, budget).answer;
-  }
-
- private:
   double total_work() const { return std::min(options_.effort * Budget::default_work, 1e18); }
 
   Budget budget_of(double work) const {

@@ -191,9 +191,9 @@ std::optional<Enumeration> enumerate_source(std::string_view source, std::size_t
 Enumeration enumerate_model(const ir::Model& model) {
   Enumeration enumeration;
   try {
+    if (model.audit) enumerate_program(model.audit->program);
     for (const ir::Query& query : model.queries)
       enumeration.queries.push_back(enumerate_program(query.program));
-    if (model.audit) enumerate_program(model.audit->program);
   } catch (const ModelError& error) {
     return {.error = error.what()};
   }

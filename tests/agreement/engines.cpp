@@ -1,5 +1,4 @@
 /// On random models, the solver and the sampler must give what going through every run gives.
-/// SURELY_SEEDS in the environment sets how many models are tried.
 
 #include <cmath>
 #include <cstdlib>

@@ -1,5 +1,6 @@
 # Finds the libraries, and makes a target for each one that ships no CMake configuration.
 find_package(Threads REQUIRED)
+find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)

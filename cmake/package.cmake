@@ -30,7 +30,8 @@ set(CPACK_DEBIAN_MPI_DESCRIPTION "The module that lets mpirun share the sampler'
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libsurely-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The static library, its header and its CMake package.")
-set(library_needs libflint-dev libfmt-dev libhwy-dev libeigen3-dev libboost-dev libpcg-cpp-dev nlohmann-json3-dev)
+set(library_needs libabsl-dev libflint-dev libfmt-dev libhwy-dev libeigen3-dev libboost-dev libpcg-cpp-dev
+  nlohmann-json3-dev)
 if(SURELY_ARB)
   list(APPEND library_needs libflint-arb-dev)
 endif()

@@ -19,7 +19,7 @@ ir::Interval range_of_outputs(const ir::Query& query) {
     return {0, 1};
   }
   const ir::Analysis analysis(query.program);
-  const std::vector<ir::Id>& outputs = query.program.body.yields;
+  const ir::Ids& outputs = query.program.body.yields;
   const ir::Interval first = analysis[outputs[0]].range;
   if (first.empty()) return {};
   if (query.statistic != ir::Statistic::Covariance) return first;
@@ -31,7 +31,7 @@ ir::Interval range_of_outputs(const ir::Query& query) {
 /// Whether it tests the result of arithmetic on doubles for equality, as in `sqrt(x)^2 == x`.
 bool equates_rounded_values(const ir::Program& program) {
   std::vector<bool> is_computed(program.size());
-  std::vector<ir::Id> tested;
+  ir::Ids tested;
   bool has_doubles = false;
   ir::for_each_instruction(program.body, [&](const ir::Instruction& instruction) {
     has_doubles |= instruction.op == ir::Op::Draw && is_continuous(instruction.distribution);

@@ -104,7 +104,7 @@ std::vector<sample::Estimate::Checkpoint> history_of(const Sampled& sampled, con
 }
 
 bool reads_symbols(const ir::Program& program) {
-  const auto any = [&](const std::vector<ir::Id>& ids) {
+  const auto any = [&](const ir::Ids& ids) {
     return std::any_of(ids.begin(), ids.end(), [&](ir::Id id) {
       return program.constant(id) != nullptr && has_symbols(*program.constant(id));
     });

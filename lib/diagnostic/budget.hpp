@@ -30,9 +30,11 @@ class Budget {
 
   /// Throws GaveUp once the work is used up or the stop flag is raised. Call it before the work.
   void spend(std::uint64_t work) {
-    if (work > left_ || stopped()) give_up();
-    left_ -= work;
-    if (whole_ != nullptr) whole_->spend(work);
+    if (stopped()) give_up();
+    for (Budget* payer = this; payer != nullptr; payer = payer->whole_) {
+      if (work > payer->left_) give_up();
+      payer->left_ -= work;
+    }
   }
   /// Throws GaveUp if holding this many bytes at once is too much.
   void require_memory(std::uint64_t bytes) const;

@@ -115,7 +115,9 @@ class Solver {
 
   exact::Solution solve(const ir::Query& query, Budget& budget) const {
     try {
-      return engines_.solve(query, {.rows = options_.rows, .threads = options_.sampling.threads}, budget);
+      return engines_.solve(
+          query, {.rows = options_.rows, .threads = options_.sampling.threads, .explains = options_.explains},
+          budget);
     } catch (const GaveUp& gave_up) {
       return {exact::Answer::none(gave_up.reason)};
     } catch (const std::bad_alloc&) {

@@ -93,6 +93,7 @@ report::Explanation explain(const Source& source, const Options& options) {
   Options solver_only = options;
   solver_only.use_solver = true;
   solver_only.use_sampler = false;
+  solver_only.explains = true;
   report::Explanation explanation{run(source, solver_only)};
   if (explanation.result.error) return explanation;
   try {

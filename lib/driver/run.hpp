@@ -20,6 +20,8 @@ struct Options {
   bool use_solver = true;
   bool use_sampler = true;
   bool require_exact = false;
+  /// Whether the solver is to say how it went about each question.
+  bool explains = false;
   double sigmas = 6;
   double effort = 1;
   std::uint64_t memory = Budget::default_memory;

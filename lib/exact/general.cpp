@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "exact/general/attempt.hpp"
+#include "exact/general/lone_draw.hpp"
 #include "exact/general/plan/offsets.hpp"
 
 namespace surely::exact {
@@ -162,6 +163,11 @@ class Strategy {
 };
 
 Solution solve_query(const ir::Query& query, const Options& options, Budget& budget) {
+  if (auto ending = ending_of_lone_draw(query.program, budget)) {
+    Solution solution = summarise(query, std::move(*ending), {}, options.rows).solution;
+    solution.plan = {"It reads the answer off one table of outcomes."};
+    return solution;
+  }
   const ir::Analysis analysis(query.program);
   auto program = options.uses(Reduction::Saturation) ? with_offsets(query.program, analysis) : std::nullopt;
   if (!program) return Strategy(query, analysis, options, budget).solve();

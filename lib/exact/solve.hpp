@@ -25,6 +25,8 @@ struct Options {
   unsigned threads = 1;
   /// One bit for each Reduction.
   std::uint32_t switched_off = 0;
+  /// Whether Solution::plan must be whole.
+  bool explains = true;
 
   bool uses(Reduction reduction) const {
     return (switched_off >> static_cast<unsigned>(reduction) & 1U) == 0;

@@ -13,13 +13,13 @@ class Builder {
   Id integer(std::int64_t value) { return constant(Value::integer(value)); }
   Id boolean(bool value) { return constant(Value::boolean(value)); }
 
-  Id apply(Builtin builtin, std::vector<Id> operands);
-  Id draw(Distribution distribution, std::vector<Id> arguments);
+  Id apply(Builtin builtin, Ids operands);
+  Id draw(Distribution distribution, Ids arguments);
   void observe(Id condition);
-  void weigh(Distribution distribution, std::vector<Id> arguments, Id value);
+  void weigh(Distribution distribution, Ids arguments, Id value);
   /// These give the results. `count` may be the constant None.
-  std::vector<Id> branch(Id condition, Block then, Block otherwise);
-  std::vector<Id> loop(Id count, std::vector<Id> initial, Block body);
+  Ids branch(Id condition, Block then, Block otherwise);
+  Ids loop(Id count, Ids initial, Block body);
   /// An empty block with fresh parameters.
   Block block(std::size_t parameters = 0);
 
@@ -27,7 +27,7 @@ class Builder {
   Span span;
 
  private:
-  Instruction& add(Op op, std::vector<Id> operands, std::size_t results);
+  Instruction& add(Op op, Ids operands, std::size_t results);
 
   Program& program_;
   Block& block_;

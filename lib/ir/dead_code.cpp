@@ -87,7 +87,7 @@ class Slicer {
     live_[index(id)] = true;
     if (homes_[index(id)].node != 0) pending_.push_back(id);
   }
-  void need(const std::vector<Id>& ids) {
+  void need(const Ids& ids) {
     for (const Id id : ids) need(id);
   }
 
@@ -130,7 +130,7 @@ class Slicer {
   }
 
   /// Keeps the first `skipped` ids, and of the rest those whose `owners` are live.
-  void filter(std::vector<Id>& ids, std::span<const Id> owners, std::size_t skipped = 0) {
+  void filter(Ids& ids, std::span<const Id> owners, std::size_t skipped = 0) {
     std::size_t kept = skipped;
     for (std::size_t i = skipped; i < ids.size(); ++i) {
       if (live_[index(owners[i - skipped])]) ids[kept++] = ids[i];
@@ -177,7 +177,7 @@ class Slicer {
   std::vector<Node> nodes_;
   std::vector<Home> homes_;
   std::vector<bool> live_;
-  std::vector<Id> pending_;
+  Ids pending_;
   bool changed_ = false;
 };
 

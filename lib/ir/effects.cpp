@@ -54,8 +54,10 @@ Effects effects_of(const Instruction& instruction, const Analysis& analysis) {
 }
 
 Effects effects_of(const Block& block, const Analysis& analysis) {
+  std::vector<std::uint32_t> functions;
   Effects effects;
-  for (const Instruction& instruction : block.instructions) effects |= effects_of(instruction, analysis);
+  for (const Instruction& instruction : block.instructions)
+    add_effects(instruction, analysis, functions, effects);
   return effects;
 }
 

@@ -51,6 +51,11 @@ Interval over_corners(Interval a, Interval b, Interval (*operation)(double, doub
               hull(operation(a.high, b.low), operation(a.high, b.high)));
 }
 
+/// Whether neither is empty or holds a negative number. Two corners then bound a product or a quotient.
+bool are_upright(Interval a, Interval b) {
+  return 0 <= a.low && a.low <= a.high && 0 <= b.low && b.low <= b.high;
+}
+
 }  // namespace
 
 Interval hull(Interval a, Interval b) { return {std::min(a.low, b.low), std::max(a.high, b.high)}; }
@@ -65,9 +70,13 @@ Interval operator+(Interval a, Interval b) { return {sum_of(a.low, b.low).low, s
 
 Interval operator-(Interval a, Interval b) { return a + -b; }
 
-Interval operator*(Interval a, Interval b) { return over_corners(a, b, product_of); }
+Interval operator*(Interval a, Interval b) {
+  if (!are_upright(a, b)) return over_corners(a, b, product_of);
+  return {product_of(a.low, b.low).low, product_of(a.high, b.high).high};
+}
 
 Interval operator/(Interval a, Interval b) {
+  if (are_upright(a, b)) return {quotient_of(a.low, b.high).low, quotient_of(a.high, b.low).high};
   if (b.low >= 0) return over_corners(a, b, quotient_of);
   if (b.high <= 0) return over_corners(-a, -b, quotient_of);
   return {};

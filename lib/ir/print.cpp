@@ -15,7 +15,7 @@ class Printer {
   std::string text;
 
  private:
-  std::string listed(const std::vector<Id>& ids) {
+  std::string listed(const Ids& ids) {
     std::string list;
     for (const Id id : ids) {
       if (!list.empty()) list += ", ";

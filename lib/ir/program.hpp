@@ -17,12 +17,14 @@
 #include <vector>
 
 #include "diagnostic/error.hpp"
+#include "ir/small_vector.hpp"
 #include "value/builtin.hpp"
 #include "value/distribution.hpp"
 
 namespace surely::ir {
 
 enum class Id : std::uint32_t {};
+using Ids = SmallVector<Id>;
 inline std::size_t index(Id id) { return static_cast<std::size_t>(id); }
 
 enum class Op : std::uint8_t {
@@ -59,9 +61,9 @@ enum class Op : std::uint8_t {
 struct Instruction;
 
 struct Block {
-  std::vector<Id> parameters;
+  Ids parameters;
   std::vector<Instruction> instructions;
-  std::vector<Id> yields;
+  Ids yields;
 };
 
 struct Instruction {
@@ -70,8 +72,8 @@ struct Instruction {
   Distribution distribution = Distribution::Flip;
   std::uint32_t function = 0;
   Span span;
-  std::vector<Id> operands;
-  std::vector<Id> results;
+  Ids operands;
+  Ids results;
   std::vector<Block> blocks;
 
   bool is(Builtin wanted) const { return op == Op::Apply && builtin == wanted; }

@@ -22,7 +22,7 @@ Id Substitution::rename(Program& program, Id id) {
 void compact(Program& program) {
   constexpr Id unseen{~std::uint32_t{0}};
   Program compacted;
-  std::vector<Id> renamed(program.size(), unseen);
+  Ids renamed(program.size(), unseen);
   const auto rename = [&](Id& id) {
     Id& fresh = renamed[index(id)];
     if (fresh == unseen) {

@@ -14,9 +14,9 @@ std::int64_t fixed_steps(const Program& program, const Instruction& loop) {
 }
 
 /// Gives the last values of the carried variables.
-std::vector<Id> write_out(Program& program, const Instruction& loop, std::int64_t steps) {
+Ids write_out(Program& program, const Instruction& loop, std::int64_t steps) {
   const Block& body = loop.blocks[0];
-  std::vector<Id> carried(loop.operands.begin() + 1, loop.operands.end());
+  Ids carried(loop.operands.begin() + 1, loop.operands.end());
   Substitution copies;
   for (std::int64_t step = 0; step < steps; ++step) {
     copies.set(body.parameters[0], program.add_constant(Value::integer(step)));
@@ -42,7 +42,7 @@ void unroll_counted_loops(Program& program, std::size_t most_instructions) {
       continue;
     }
     most_instructions -= static_cast<std::size_t>(steps) * size;
-    const std::vector<Id> last = write_out(program, instruction, steps);
+    const Ids last = write_out(program, instruction, steps);
     for (std::size_t i = 0; i < last.size(); ++i) results.set(instruction.results[i], last[i]);
   }
   for (Id& output : program.body.yields) output = results(output);

@@ -7,7 +7,7 @@ namespace surely::ir {
 namespace {
 
 template <class Code>
-std::vector<Id> find_free_variables(const Program& program, const Code& code) {
+Ids find_free_variables(const Program& program, const Code& code) {
   // By index of id: the last search that met it. A set for each search would take most of the time.
   thread_local std::vector<std::uint64_t> last_met;
   thread_local std::uint64_t searches = 0;
@@ -16,7 +16,7 @@ std::vector<Id> find_free_variables(const Program& program, const Code& code) {
     return std::exchange(marks[index(id)], search) != search;
   };
   for_each_definition(code, meet);
-  std::vector<Id> found;
+  Ids found;
   for_each_use(code, [&](Id id) {
     if (program.constant(id) == nullptr && meet(id)) found.push_back(id);
   });
@@ -39,11 +39,9 @@ std::vector<const Instruction*> find_definitions(const Program& program) {
   return definitions;
 }
 
-std::vector<Id> free_variables(const Program& program, const Block& block) {
-  return find_free_variables(program, block);
-}
+Ids free_variables(const Program& program, const Block& block) { return find_free_variables(program, block); }
 
-std::vector<Id> free_variables(const Program& program, const Instruction& instruction) {
+Ids free_variables(const Program& program, const Instruction& instruction) {
   return find_free_variables(program, instruction);
 }
 

@@ -34,8 +34,8 @@ std::vector<std::uint32_t> count_uses(const Program& program);
 /// By index of id: the instruction that has it as a result; null for constants and parameters.
 std::vector<const Instruction*> find_definitions(const Program& program);
 /// The variables that the code reads and does not define, in order of first use, without constants.
-std::vector<Id> free_variables(const Program& program, const Block& block);
-std::vector<Id> free_variables(const Program& program, const Instruction& instruction);
+Ids free_variables(const Program& program, const Block& block);
+Ids free_variables(const Program& program, const Instruction& instruction);
 /// Where `id` stands in `ids`, or their number.
 std::size_t place_of(Id id, std::span<const Id> ids);
 

@@ -34,7 +34,7 @@ class Verifier {
     if (fault.empty()) fault = problem;
   }
 
-  void define(const std::vector<Id>& ids) {
+  void define(const Ids& ids) {
     for (const Id id : ids) {
       if (program_.constant(id) != nullptr || states_[index(id)] != State::Undefined)
         report("a variable is defined twice");
@@ -42,14 +42,14 @@ class Verifier {
     }
   }
 
-  void read(const std::vector<Id>& ids) {
+  void read(const Ids& ids) {
     for (const Id id : ids) {
       if (program_.constant(id) == nullptr && states_[index(id)] != State::InScope)
         report("a variable is read outside its scope");
     }
   }
 
-  void close(const std::vector<Id>& ids) {
+  void close(const Ids& ids) {
     for (const Id id : ids) states_[index(id)] = State::Closed;
   }
 

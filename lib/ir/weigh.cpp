@@ -59,8 +59,8 @@ class Weigher {
                   [](const Instruction& left) { return left.op == Op::Draw && left.results.empty(); });
   }
 
-  static std::vector<Id> compared_variables(const Instruction& branch) {
-    std::vector<Id> compared;
+  static Ids compared_variables(const Instruction& branch) {
+    Ids compared;
     for (const Block& arm : branch.blocks) {
       for_each_instruction(arm, [&](const Instruction& inner) {
         if (inner.is(Builtin::Equal))
@@ -103,7 +103,7 @@ class Weigher {
   std::optional<std::size_t> find(const Scope& scope, Id id) const {
     const std::size_t place = places_[index(id)];
     if (place >= scope.code.size()) return {};
-    const std::vector<Id>& results = scope.code[place].results;
+    const Ids& results = scope.code[place].results;
     return place_of(id, results) < results.size() ? std::optional(place) : std::nullopt;
   }
 

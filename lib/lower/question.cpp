@@ -40,7 +40,7 @@ void refuse_changes(Interpreter& self, const Attempt& attempt) {
 
 /// The block may read the story and its own variables, but nothing that is computed from answers.
 void refuse_answers(Interpreter& self, const ir::Block& block, std::size_t first_id) {
-  const auto check = [&](const std::vector<ir::Id>& ids) {
+  const auto check = [&](const ir::Ids& ids) {
     for (const ir::Id id : ids) {
       const bool is_beside = ir::index(id) >= self.story_ids && ir::index(id) < first_id;
       if ((is_beside && self.ir.program.constant(id) == nullptr) || self.answer_definitions.contains(id)) {
@@ -83,7 +83,7 @@ Value add_query(Interpreter& self, ir::Query query, std::span<const Expression> 
   self.ir.open();
   std::optional<std::vector<Value>> values = lower_outputs(self, query, conditions, frame, outputs);
   refuse_changes(self, attempt);
-  std::vector<ir::Id> yields;
+  ir::Ids yields;
   for (const Value& value : values.value_or(std::vector<Value>())) yields.push_back(emit(self, value));
   ir::Block block = self.ir.close();
   block.yields = std::move(yields);

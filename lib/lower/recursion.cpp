@@ -70,9 +70,9 @@ std::vector<Value> empty_cells(Interpreter& self, const std::vector<Cell>& cells
 }
 
 /// Objects of different calls cannot be told apart by where they were made, and may be any of `origins`.
-std::vector<ir::Id> install_anonymously(Interpreter& self, const Carried& carried, const Origins& origins) {
+ir::Ids install_anonymously(Interpreter& self, const Carried& carried, const Origins& origins) {
   const Cell first = self.store.size();
-  std::vector<ir::Id> ids = carried.install_fresh();
+  ir::Ids ids = carried.install_fresh();
   for (auto alias = self.aliases.lower_bound(first); alias != self.aliases.end(); ++alias) {
     alias->second.identity = {};
     unite(alias->second.origins, origins);
@@ -113,7 +113,7 @@ Value emit_call(Interpreter& self, Residual& residual, const std::vector<Value>&
 void lower_body(Interpreter& self, Residual& residual, const Value& closure) {
   const Cell first = self.store.size();
   self.ir.open();
-  std::vector<ir::Id> parameters = install_anonymously(self, residual.inputs, {});
+  ir::Ids parameters = install_anonymously(self, residual.inputs, {});
   self.ir.block().parameters = std::move(parameters);
   const bool takes_objects = self.aliases.lower_bound(first) != self.aliases.end();
   residual.parameters = empty_cells(self, residual.arguments);
@@ -144,7 +144,7 @@ Value emit_recursion(Interpreter& self, CallChain& chain, const Value& closure,
     residual.attempt = &attempt;
     residual.is_settled = true;
     lower_body(self, residual, closure);
-    std::vector<ir::Id> yields = residual.outputs.extract();
+    ir::Ids yields = residual.outputs.extract();
     body = self.ir.close();
     body.yields = std::move(yields);
     attempt.abandon();

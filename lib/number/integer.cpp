@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 #include <numbers>
+#include <numeric>
 
 #include "number/flint.hpp"
 #include "number/guards.hpp"
@@ -40,6 +41,9 @@ Integer combine(const Integer& a, const Integer& b) {
   return result;
 }
 
+/// The common case, which takes no call of FLINT.
+bool are_short(const Integer& a, const Integer& b) { return !a.is_big() && !b.is_big(); }
+
 }  // namespace
 
 void Integer::set_big(std::int64_t value) { fmpz_set_si(raw(), value); }
@@ -57,7 +61,7 @@ std::optional<Integer> Integer::parse(std::string_view digits, int base) {
   return negative ? -result : result;
 }
 
-int Integer::sign() const { return fmpz_sgn(raw()); }
+int Integer::sign() const { return is_big() ? fmpz_sgn(raw()) : (word_ > 0) - (word_ < 0); }
 std::size_t Integer::big_bits() const { return fmpz_bits(raw()); }
 
 std::optional<std::int64_t> Integer::to_int64() const {
@@ -93,12 +97,12 @@ Integer Integer::operator-() const {
 }
 
 Integer& Integer::operator+=(const Integer& other) {
-  fmpz_add(raw(), raw(), other.raw());
+  if (!are_short(*this, other) || !set_small(word_ + other.word_)) fmpz_add(raw(), raw(), other.raw());
   return *this;
 }
 
 Integer& Integer::operator-=(const Integer& other) {
-  fmpz_sub(raw(), raw(), other.raw());
+  if (!are_short(*this, other) || !set_small(word_ - other.word_)) fmpz_sub(raw(), raw(), other.raw());
   return *this;
 }
 
@@ -109,9 +113,17 @@ Integer& Integer::operator*=(const Integer& other) {
 
 void Integer::add_big_product(const Integer& a, const Integer& b) { fmpz_addmul(raw(), a.raw(), b.raw()); }
 
-Integer operator+(const Integer& a, const Integer& b) { return combine<fmpz_add>(a, b); }
-Integer operator-(const Integer& a, const Integer& b) { return combine<fmpz_sub>(a, b); }
-Integer operator*(const Integer& a, const Integer& b) { return combine<fmpz_mul>(a, b); }
+Integer operator+(const Integer& a, const Integer& b) {
+  return are_short(a, b) ? a.word_ + b.word_ : combine<fmpz_add>(a, b);
+}
+Integer operator-(const Integer& a, const Integer& b) {
+  return are_short(a, b) ? a.word_ - b.word_ : combine<fmpz_sub>(a, b);
+}
+Integer operator*(const Integer& a, const Integer& b) {
+  long product = 0;
+  if (are_short(a, b) && !__builtin_mul_overflow(a.word_, b.word_, &product)) return product;
+  return combine<fmpz_mul>(a, b);
+}
 
 bool Integer::equals_big(const Integer& other) const {
   if (const double words = std::min(long_words(*this), long_words(other)); words > 0) Operation::count(words);
@@ -119,11 +131,12 @@ bool Integer::equals_big(const Integer& other) const {
 }
 
 std::strong_ordering operator<=>(const Integer& a, const Integer& b) {
-  return fmpz_cmp(a.raw(), b.raw()) <=> 0;
+  return are_short(a, b) ? a.word_ <=> b.word_ : fmpz_cmp(a.raw(), b.raw()) <=> 0;
 }
 
 Integer floor_divide(const Integer& a, const Integer& b) {
   if (b.is_zero()) fail_division_by_zero();
+  if (are_short(a, b) && *a.raw() >= 0 && *b.raw() > 0) return *a.raw() / *b.raw();
   count_division(a, b);
   return combine<fmpz_fdiv_q>(a, b);
 }
@@ -137,6 +150,7 @@ Integer modulo(const Integer& a, const Integer& b) {
 Integer abs(const Integer& a) { return a.sign() < 0 ? -a : a; }
 
 Integer gcd(const Integer& a, const Integer& b) {
+  if (are_short(a, b)) return std::gcd(*a.raw(), *b.raw());
   count_division(a, b, gcd_work);
   return combine<fmpz_gcd>(a, b);
 }

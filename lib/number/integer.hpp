@@ -62,9 +62,10 @@ class Integer {
   /// The `fmpz*`, for files that call FLINT.
   long* raw() { return &word_; }
   const long* raw() const { return &word_; }
+  /// Whether it is too long to be held in place. If not, `*raw()` is its value.
+  bool is_big() const { return (word_ >> 62) == 1; }
 
  private:
-  bool is_big() const { return (word_ >> 62) == 1; }
   /// False, with nothing changed, if the value is too long to be held in place.
   bool set_small(std::int64_t value) {
     constexpr std::int64_t limit = std::int64_t{1} << 62;

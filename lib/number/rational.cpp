@@ -1,6 +1,7 @@
 #include "number/rational.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "diagnostic/error.hpp"
 #include "number/flint.hpp"
@@ -46,6 +47,12 @@ void count_product(const Rational& a, const Rational& b, bool divides) {
 Rational::Rational(Integer numerator, Integer denominator)
     : numerator_(std::move(numerator)), denominator_(std::move(denominator)) {
   if (denominator_.is_zero()) fail_division_by_zero();
+  if (!numerator_.is_big() && !denominator_.is_big() && *denominator_.raw() > 0) {
+    const long common = std::gcd(*numerator_.raw(), *denominator_.raw());
+    *numerator_.raw() /= common;
+    *denominator_.raw() /= common;
+    return;
+  }
   if (const double words = long_words(denominator_); words > 0)
     Operation::count(gcd_work(long_words(numerator_), words));
   fmpq_canonicalise(raw(*this));

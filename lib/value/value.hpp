@@ -46,11 +46,12 @@ class Value {
     other.kind_ = Kind::None;
     other.boxed_ = false;
   }
-  Value& operator=(Value other) noexcept {
-    std::swap(kind_, other.kind_);
-    std::swap(boxed_, other.boxed_);
-    std::swap(word_, other.word_);
-    return *this;
+  [[gnu::always_inline]] Value& operator=(const Value& other) {
+    if (other.boxed_) other.box()->holders.fetch_add(1, std::memory_order_relaxed);
+    return take(other.kind_, other.boxed_, other.word_);
+  }
+  [[gnu::always_inline]] Value& operator=(Value&& other) noexcept {
+    return take(std::exchange(other.kind_, Kind::None), std::exchange(other.boxed_, false), other.word_);
   }
   ~Value() {
     if (boxed_) release();
@@ -145,6 +146,14 @@ class Value {
   Value(Kind kind, std::int64_t word) : kind_(kind), word_(word) {}
   Box* box() const { return reinterpret_cast<Box*>(word_); }
   void release();
+  /// Becomes a value whose box, if it has one, counts this among its holders already.
+  [[gnu::always_inline]] Value& take(Kind kind, bool boxed, std::int64_t word) {
+    if (boxed_) release();
+    kind_ = kind;
+    boxed_ = boxed;
+    word_ = word;
+    return *this;
+  }
 
   Kind kind_ = Kind::None;
   bool boxed_ = false;

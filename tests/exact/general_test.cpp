@@ -56,6 +56,18 @@ void check_all(std::initializer_list<Case> cases) {
   }
 }
 
+TEST_CASE("a lone weighted choice is read off its table") {
+  const std::string choice = "x = choice([5, 1, 5, 2], weights=[1, 2, 3, 4])\nask ";
+  CHECK(solved(choice + "E[x]").plan ==
+        std::vector<std::string>{"It reads the answer off one table of outcomes."});
+  CHECK(is_exactly(solved(choice + "E[x]").answer, "3"));
+  CHECK(is_exactly(solved(choice + "Var(x)").answer, "14/5"));
+  const Solution table = solved(choice + "x");
+  REQUIRE(table.rows.size() == 3);
+  CHECK(is_exactly(table.rows[2].answer, "2/5"));
+  CHECK(solved("ask choice([5, 1], weights=[0, 2])").rows.size() == 1);
+}
+
 TEST_CASE("a counted loop is never run past its count") {
   const Solution solution = solved(
       "s = die(2)\nys = [1] * 3\ni = 0\nwhile i < 140 + s:\n  i += 1\n"

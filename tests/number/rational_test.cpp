@@ -1,5 +1,6 @@
 #include <cmath>
 #include <thread>
+#include <vector>
 
 #include "diagnostic/error.hpp"
 #include "number/decimal.hpp"
@@ -24,6 +25,31 @@ TEST_CASE("integers pass 64 bits") {
   CHECK(choose(large, 2) * 2 == large * (large - 1));
   CHECK(Integer(INT64_MIN).to_int64() == INT64_MIN);
   CHECK_FALSE((Integer(INT64_MAX) + 1).to_int64());
+}
+
+TEST_CASE("short integers give what long ones do") {
+  // Scaled by this, every operand is long.
+  const Integer scale = pow(Integer(3), 50);
+  constexpr std::int64_t edge = std::int64_t{1} << 62;
+  const std::initializer_list<std::int64_t> sizes{0, 1, 6, 1L << 31, 3L << 30, edge / 2, edge - 1, edge};
+  std::vector<Integer> numbers;
+  for (const std::int64_t size : sizes) numbers.insert(numbers.end(), {size, -size});
+  for (const Integer& a : numbers) {
+    for (const Integer& b : numbers) {
+      INFO(a.to_string() << " and " << b.to_string());
+      const Integer long_a = a * scale, long_b = b * scale;
+      CHECK((a + b) * scale == long_a + long_b);
+      CHECK((Integer(a) += b) == a + b);
+      CHECK((a - b) * scale == long_a - long_b);
+      CHECK((Integer(a) -= b) == a - b);
+      CHECK(a * b * scale == long_a * b);
+      CHECK(gcd(a, b) * scale == gcd(long_a, long_b));
+      CHECK((a < b) == ((long_a - long_b).sign() < 0));
+      if (b.is_zero()) continue;
+      CHECK(floor_divide(a, b) == floor_divide(long_a, long_b));
+      CHECK(Rational(a, b) == Rational(long_a, long_b));
+    }
+  }
 }
 
 TEST_CASE("a number outlives the thread that made it") {

@@ -87,14 +87,14 @@ class Run {
   using Values = std::vector<Value>;
   struct Dropped {};
 
-  Values read(const std::vector<ir::Id>& ids) const {
+  Values read(const ir::Ids& ids) const {
     Values values;
     for (const ir::Id id : ids)
       values.push_back(program_.constant(id) != nullptr ? *program_.constant(id) : values_[index(id)]);
     return values;
   }
 
-  void write(const std::vector<ir::Id>& ids, const Values& values) {
+  void write(const ir::Ids& ids, const Values& values) {
     for (std::size_t i = 0; i < ids.size(); ++i) values_[index(ids[i])] = values[i];
   }
 

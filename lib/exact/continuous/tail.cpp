@@ -34,7 +34,7 @@ double hidden_prize(const ir::Program& program) {
   using enum Builtin;
   ir::Interval sizes{1, 1};
   bool grows_fast = false;
-  const auto take = [&](const std::vector<ir::Id>& ids) {
+  const auto take = [&](const ir::Ids& ids) {
     for (const ir::Id id : ids) {
       if (const Value* constant = program.constant(id)) take_sizes(*constant, sizes);
     }

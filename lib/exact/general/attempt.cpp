@@ -16,7 +16,7 @@ Ending ending_of(const Table& table, const Leaks& leaks, const Plan& plan, Conte
   ending.leaks.add(leaks, table.denominator);
   for (const ir::Id output : plan.outputs) ending.is_moment.push_back(plan.story[output].is_moment);
   const Places places = table.empty() ? Places() : table.places_of(plan.outputs);
-  context.budget.spend(table.size() * (500 + table.denominator.bits() / 2));
+  context.budget.spend(work_to_summarise(table.size(), table.denominator));
   for (std::size_t row = 0; row < table.size(); ++row) {
     Ending::Row& added = ending.rows.emplace_back(Ending::Row{.weight = table.weights[row]});
     for (const std::uint32_t place : places)
@@ -129,8 +129,9 @@ Attempt run_story(Prepared& prepared, const ir::Query& query, const ir::Analysis
 
   Attempt result;
   Solution& solution = result.summary.solution;
-  const Weight known = total_of(table, plan.story) + leaks.never;
-  result.lost_bits = (leaks.lost / (has_decided ? Weight(1) : known + leaks.lost)).estimate().log2();
+  const auto known = [&] { return total_of(table, plan.story) + leaks.never; };
+  const bool is_lost_share = has_decided || leaks.lost.is_zero();
+  result.lost_bits = (is_lost_share ? leaks.lost : leaks.lost / (known() + leaks.lost)).estimate().log2();
   result.used_complement = has_decided && prepared.decided == Value::boolean(true);
   const bool diverges =
       !std::all_of(table.weights.begin(), table.weights.end(), std::mem_fn(&Weight::is_finite));
@@ -144,11 +145,11 @@ Attempt run_story(Prepared& prepared, const ir::Query& query, const ir::Analysis
     ending.window = approach.window;
     ending.may_not_end = !leaks.lost.is_zero() && ir::effects_of(query.program.body, analysis).may_not_end;
     ending.may_hide_endless_runs = prepared.is_pruned && approach.pruning == Pruning::PastLoops;
-    if (has_decided) add_decided(ending, *prepared.decided, known);
+    if (has_decided) add_decided(ending, *prepared.decided, known());
     const std::vector<Reach> reach =
         leaks.lost.is_zero() ? std::vector<Reach>() : reach_of(query.program, analysis);
     result.summary = summarise(query, std::move(ending), reach, approach.options.rows);
-    solution.plan = explain(plan, machine.sizes(), table, leaks);
+    if (approach.options.explains) solution.plan = explain(plan, machine.sizes(), table, leaks);
     if (prepared.is_pruned)
       solution.plan.emplace_back("A run is followed no further once its outcome is settled.");
   }

@@ -11,7 +11,7 @@ namespace surely::exact::general {
 struct Ending {
   struct Row {
     /// The query's outputs; for a moment, the power of it that the weight carries.
-    std::vector<Value> outputs;
+    SmallVector<Value, 2> outputs;
     Weight weight;
   };
 
@@ -44,6 +44,10 @@ struct Summary {
   /// Whether the lost weight, rather than rounding, is what limits its digits.
   bool wants_horizon = true;
 };
+
+inline std::uint64_t work_to_summarise(std::size_t rows, const Integer& denominator) {
+  return rows * (500 + denominator.bits() / 2);
+}
 
 /// `reach` has an entry for each output, and is read only if weight was lost. There must be a row.
 Summary summarise(const ir::Query& query, Ending ending, const std::vector<Reach>& reach,

@@ -15,7 +15,10 @@ void edit(ir::Program& program, const std::function<void(ir::Instruction&, ir::B
 }
 
 void Changes::replace(std::span<const std::uint32_t> places, std::uint32_t place, ir::Block code) {
-  removed_.insert(places.begin(), places.end());
+  for (const std::uint32_t removed : places) {
+    if (removed >= is_removed_.size()) is_removed_.resize(2 * removed + 1);
+    is_removed_[removed] = true;
+  }
   code_[place] = std::move(code);
 }
 
@@ -32,7 +35,7 @@ void Changes::apply(ir::Block& block) {
   }
 }
 
-void become(ir::Instruction& instruction, Builtin builtin, std::vector<ir::Id> operands) {
+void become(ir::Instruction& instruction, Builtin builtin, ir::Ids operands) {
   instruction.op = ir::Op::Apply;
   instruction.builtin = builtin;
   instruction.operands = std::move(operands);

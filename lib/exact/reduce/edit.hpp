@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <map>
-#include <unordered_set>
 
 #include "ir/builder.hpp"
 
@@ -18,16 +17,16 @@ class Changes {
   /// Takes out the instructions at `places`, and puts the code at `place`, which is one of them.
   void replace(std::span<const std::uint32_t> places, std::uint32_t place, ir::Block code);
   ir::Block& code_at(std::uint32_t place) { return code_.at(place); }
-  bool removes(std::uint32_t place) const { return removed_.contains(place); }
-  bool empty() const { return removed_.empty(); }
+  bool removes(std::uint32_t place) const { return place < is_removed_.size() && is_removed_[place]; }
+  bool empty() const { return is_removed_.empty(); }
   void apply(ir::Block& block);
 
  private:
-  std::unordered_set<std::uint32_t> removed_;
+  std::vector<bool> is_removed_;
   std::map<std::uint32_t, ir::Block> code_;
 };
 
 /// Makes it an Apply with the same result.
-void become(ir::Instruction& instruction, Builtin builtin, std::vector<ir::Id> operands);
+void become(ir::Instruction& instruction, Builtin builtin, ir::Ids operands);
 
 }  // namespace surely::exact::reduce

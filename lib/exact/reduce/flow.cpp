@@ -45,8 +45,8 @@ void Flow::survey(const ir::Block& block, const ir::Block* loop) {
 }
 
 void Flow::survey(const ir::Instruction& instruction) {
-  const std::vector<ir::Id>& operands = instruction.operands;
-  const std::vector<ir::Id>& results = instruction.results;
+  const ir::Ids& operands = instruction.operands;
+  const ir::Ids& results = instruction.results;
   if (instruction.op == ir::Op::If || instruction.is(Builtin::Select)) at(operands[0]).escapes = true;
   if (instruction.op == ir::Op::If) {
     for (const ir::Block& arm : instruction.blocks) {
@@ -82,7 +82,7 @@ void Flow::survey_loop(const ir::Instruction& loop) {
   }
 }
 
-bool Flow::is_known_present(const std::vector<ir::Id>& operands) const {
+bool Flow::is_known_present(const ir::Ids& operands) const {
   return std::any_of(conditions_.begin(), conditions_.end(), [&](std::pair<ir::Id, bool> condition) {
     const ir::Instruction* test = definitions_[index(condition.first)];
     const bool is_negated = test != nullptr && test->is(Builtin::Not);

@@ -12,8 +12,8 @@ class Flow {
  public:
   struct Variable {
     /// Those whose value it may take, as it is or updated, and the other way about.
-    std::vector<ir::Id> sources;
-    std::vector<ir::Id> targets;
+    ir::Ids sources;
+    ir::Ids targets;
     /// The Apply instructions that read it, but for Select and Copy.
     std::vector<const ir::Instruction*> readers;
     /// Whether anything else reads it.
@@ -41,7 +41,7 @@ class Flow {
   void survey(const ir::Block& block, const ir::Block* loop);
   void survey(const ir::Instruction& instruction);
   void survey_loop(const ir::Instruction& loop);
-  bool is_known_present(const std::vector<ir::Id>& operands) const;
+  bool is_known_present(const ir::Ids& operands) const;
 
   std::vector<const ir::Instruction*> definitions_;
   std::vector<Variable> variables_;

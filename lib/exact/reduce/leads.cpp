@@ -35,25 +35,27 @@ Places find_leads(const ir::Program& program, const ir::Block& block) {
   const auto& instructions = block.instructions;
   const auto draws = [](const ir::Instruction& instruction) { return instruction.op == ir::Op::Draw; };
   if (std::none_of(instructions.begin(), instructions.end(), draws)) return {};
-  std::unordered_map<ir::Id, int> tests;
+  FlatMap<ir::Id, int> tests;
   const auto tested = [&](const ir::Instruction& test) {
     return test.operands[program.constant(test.operands[0]) != nullptr ? 1 : 0];
   };
+  bool has_many_tests = false;
+  const auto count_test = [&](ir::Id id) { has_many_tests |= ++tests[id] >= many_tests; };
   ir::for_each_instruction(block, [&](const ir::Instruction& instruction) {
-    if (instruction.is(Builtin::Equal)) ++tests[tested(instruction)];
-    if (!orders_draws(program, instruction)) return;
-    for (const ir::Id operand : instruction.operands) ++tests[operand];
+    if (instruction.is(Builtin::Equal)) count_test(tested(instruction));
+    if (orders_draws(program, instruction))
+      std::for_each(instruction.operands.begin(), instruction.operands.end(), count_test);
   });
   const auto is_one_of_many_tests = [&](const ir::Instruction& instruction) {
     if (orders_draws(program, instruction))
-      return std::max(tests[instruction.operands[0]], tests[instruction.operands[1]]) >= many_tests;
+      return tests[instruction.operands[0]] >= many_tests || tests[instruction.operands[1]] >= many_tests;
     return instruction.is(Builtin::Equal) && tests[tested(instruction)] >= many_tests;
   };
   Places leads;
   for (std::uint32_t place = 0; place < instructions.size(); ++place) {
     const ir::Instruction& instruction = instructions[place];
     if (instruction.is(Distribution::Permutation) || compares_draws(program, instruction) ||
-        any_within(instruction, is_one_of_many_tests)) {
+        (has_many_tests && any_within(instruction, is_one_of_many_tests))) {
       leads.push_back(place);
     }
   }

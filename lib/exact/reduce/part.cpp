@@ -14,34 +14,35 @@ struct Fingerprinter {
   const ir::Program& program;
   bool keeps_places;
   std::u32string text;
-  std::unordered_map<ir::Id, char32_t> numbers;
-  std::unordered_map<ir::Id, std::int64_t> deck_sizes;
+  FlatMap<ir::Id, char32_t> numbers;
+  FlatMap<ir::Id, std::int64_t> deck_sizes;
   std::map<std::pair<ir::Id, ir::Id>, char32_t> cards;
   bool reads_whole_deck = false;
 
   void write(std::span<const ir::Id> ids) {
     text += static_cast<char32_t>(ids.size());
     for (const ir::Id id : ids) {
-      reads_whole_deck = reads_whole_deck || deck_sizes.contains(id);
+      reads_whole_deck = reads_whole_deck || deck_sizes.find(id) != nullptr;
       const bool is_constant = program.constant(id) != nullptr;
-      text.push_back(is_constant ? 2 * index(id)
-                                 : 2 * numbers.try_emplace(id, numbers.size()).first->second + 1);
+      text.push_back(is_constant ? 2 * index(id) : 2 * numbers.try_add(id, numbers.size()).first + 1);
     }
   }
 
   bool is_card(const ir::Instruction& instruction) const {
-    if (!instruction.is(Builtin::Item) || !deck_sizes.contains(instruction.operands[0])) return false;
+    const std::int64_t* size =
+        instruction.is(Builtin::Item) ? deck_sizes.find(instruction.operands[0]) : nullptr;
+    if (size == nullptr) return false;
     const Value* place = program.constant(instruction.operands[1]);
     return place != nullptr && place->is(Kind::Int) && place->is_small() && place->small() >= 0 &&
-           place->small() < deck_sizes.at(instruction.operands[0]);
+           place->small() < *size;
   }
 
   void write(const ir::Instruction& instruction) {
     text += {static_cast<char32_t>(instruction.op), static_cast<char32_t>(instruction.builtin),
              static_cast<char32_t>(instruction.distribution), instruction.function};
-    const std::vector<ir::Id>& operands = instruction.operands;
+    const ir::Ids& operands = instruction.operands;
     if (is_card(instruction)) {
-      text += {UINT32_MAX, numbers.at(operands[0]),
+      text += {UINT32_MAX, numbers[operands[0]],
                cards.try_emplace({operands[0], operands[1]}, cards.size()).first->second};
     } else {
       write(operands);
@@ -62,17 +63,16 @@ struct Fingerprinter {
 }  // namespace
 
 Outline::Outline(const ir::Program& program, const ir::Block& block) : block_(block), first_input_{0} {
-  results_.reserve(size());
   const auto count_readers = [&](auto& ids, std::size_t first) {
     std::sort(ids.begin() + first, ids.end());
     ids.erase(std::unique(ids.begin() + first, ids.end()), ids.end());
     for (std::size_t i = first; i < ids.size(); ++i) {
-      if (const auto found = results_.find(ids[i]); found != results_.end()) ++found->second.readers;
+      if (Result* const read = results_.find(ids[i])) ++read->readers;
     }
   };
   for (std::uint32_t place = 0; place < size(); ++place) {
     const ir::Instruction& instruction = block.instructions[place];
-    const auto add_variables = [&](const std::vector<ir::Id>& ids) {
+    const auto add_variables = [&](const ir::Ids& ids) {
       std::copy_if(ids.begin(), ids.end(), std::back_inserter(inputs_),
                    [&](ir::Id id) { return program.constant(id) == nullptr; });
     };
@@ -84,11 +84,11 @@ Outline::Outline(const ir::Program& program, const ir::Block& block) : block_(bl
     count_readers(inputs_, first_input_.back());
     first_input_.push_back(inputs_.size());
     for (const ir::Id input : inputs(place)) {
-      if (const auto found = results_.find(input); found != results_.end()) found->second.last_reader = place;
+      if (Result* const read = results_.find(input)) read->last_reader = place;
     }
     for (const ir::Id result : instruction.results) results_[result] = {place};
   }
-  std::vector<ir::Id> yields = block.yields;
+  ir::Ids yields = block.yields;
   count_readers(yields, 0);
 }
 
@@ -97,15 +97,16 @@ std::span<const ir::Id> Outline::inputs(std::uint32_t place) const {
 }
 
 std::optional<std::uint32_t> Outline::definition(ir::Id id) const {
-  const auto found = results_.find(id);
-  return found == results_.end() ? std::nullopt : std::optional(found->second.place);
+  const Result* const result = results_.find(id);
+  return result == nullptr ? std::nullopt : std::optional(result->place);
 }
 
-std::uint32_t Outline::readers(ir::Id id) const { return results_.at(id).readers; }
+std::uint32_t Outline::readers(ir::Id id) const { return results_.find(id)->readers; }
 
 std::uint32_t Outline::last_reader(std::uint32_t place) const {
   std::uint32_t last = place;
-  for (const ir::Id result : (*this)[place].results) last = std::max(last, results_.at(result).last_reader);
+  for (const ir::Id result : (*this)[place].results)
+    last = std::max(last, results_.find(result)->last_reader);
   return last;
 }
 
@@ -147,18 +148,18 @@ std::optional<Places> Outline::private_ancestors(ir::Id id) const {
   return found;
 }
 
-Part Outline::part(const Places& places, std::vector<ir::Id> outputs) const {
+Part Outline::part(const Places& places, ir::Ids outputs) const {
   Part part{.outputs = std::move(outputs)};
   for (const std::uint32_t place : places) part.instructions.push_back(&(*this)[place]);
   return part;
 }
 
 Part Outline::part(const Places& places) const {
-  std::unordered_map<ir::Id, std::uint32_t> readers_within;
+  FlatMap<ir::Id, std::uint32_t> readers_within;
   for (const std::uint32_t place : places) {
     for (const ir::Id input : inputs(place)) ++readers_within[input];
   }
-  std::vector<ir::Id> outputs;
+  ir::Ids outputs;
   for (const std::uint32_t place : places) {
     for (const ir::Id result : (*this)[place].results) {
       if (readers(result) > readers_within[result]) outputs.push_back(result);
@@ -170,16 +171,17 @@ Part Outline::part(const Places& places) const {
 ir::Program excerpt(const ir::Program& program, const Part& part) {
   ir::Program copy;
   ir::Block body{.yields = part.outputs};
+  body.instructions.reserve(part.instructions.size());
   for (const ir::Instruction* instruction : part.instructions) body.instructions.push_back(*instruction);
-  std::unordered_map<ir::Id, ir::Id> renamed;
+  FlatMap<ir::Id, ir::Id> renamed;
   const auto rename = [&](ir::Id& id) {
-    const auto [found, is_new] = renamed.try_emplace(id);
+    const auto [new_id, is_new] = renamed.try_add(id);
     if (is_new) {
       const Value* constant = program.constant(id);
-      found->second = constant != nullptr ? copy.add_constant(*constant) : copy.add_variable();
-      if (!program.name(id).empty()) copy.set_name(found->second, program.name(id));
+      new_id = constant != nullptr ? copy.add_constant(*constant) : copy.add_variable();
+      if (!program.name(id).empty()) copy.set_name(new_id, program.name(id));
     }
-    id = found->second;
+    id = new_id;
   };
   ir::for_each_definition(body, rename);
   ir::for_each_use(body, rename);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "exact/flat_map.hpp"
 #include "ir/model.hpp"
 
 namespace surely::exact::reduce {
@@ -11,7 +12,7 @@ namespace surely::exact::reduce {
 /// Instructions of one block, in order, and what is read of them.
 struct Part {
   std::vector<const ir::Instruction*> instructions;
-  std::vector<ir::Id> outputs;
+  ir::Ids outputs;
 };
 
 /// Whether the test holds of the instruction or of any inside it.
@@ -42,7 +43,7 @@ class Outline {
   std::span<const ir::Id> inputs(std::uint32_t place) const;
   /// The place of the instruction that has it as a result.
   std::optional<std::uint32_t> definition(ir::Id id) const;
-  /// How many instructions of the block read it, and one more if the block yields it.
+  /// Of a result in the block: how many instructions read it, and one more if the block yields it.
   std::uint32_t readers(ir::Id id) const;
 
   /// The place of the last instruction that reads a result of this one, or its own.
@@ -54,7 +55,7 @@ class Outline {
   std::optional<Places> private_ancestors(ir::Id id) const;
   /// Its outputs are the results that anything else reads.
   Part part(const Places& places) const;
-  Part part(const Places& places, std::vector<ir::Id> outputs) const;
+  Part part(const Places& places, ir::Ids outputs) const;
 
  private:
   struct Result {
@@ -67,7 +68,7 @@ class Outline {
   std::vector<ir::Id> inputs_;
   /// By place, and one more.
   std::vector<std::uint32_t> first_input_;
-  std::unordered_map<ir::Id, Result> results_;
+  FlatMap<ir::Id, Result> results_;
 };
 
 /// A part that reads nothing from outside, as a program that yields its outputs.

@@ -4,7 +4,6 @@
 #include "exact/reduce/reroll.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "exact/reduce/part.hpp"
 #include "ir/uses.hpp"
@@ -47,7 +46,7 @@ class Reroller {
 
   /// Whether the code from `start` is like the pattern, whatever it starts from. Leaves that in `given_`.
   bool is_round(std::int64_t start) {
-    given_.clear();
+    given_.assign(period_, std::nullopt);
     for (std::int64_t i = 0; i < period_; ++i) {
       const ir::Instruction& model = code_[pattern_ + i];
       if (!does_the_same(model, code_[start + i])) return false;
@@ -63,21 +62,25 @@ class Reroller {
     if (offset >= 0) return place(id) == start + offset;
     if (place(id) >= start) return false;
     if (offset < -period_) return id == model;
-    return given_.try_emplace(offset + period_, id).first->second == id;
+    std::optional<ir::Id>& given = given_[offset + period_];
+    if (!given) given = id;
+    return given == id;
   }
 
   /// Whether the round last looked at, which is at `start`, starts from the results of the one before it.
   bool follows_on(std::int64_t start) const {
-    return std::all_of(given_.begin(), given_.end(), [&](const auto& given) {
-      return place(given.second) == start - period_ + given.first;
-    });
+    for (std::int64_t offset = 0; offset < period_; ++offset) {
+      if (given_[offset] && place(*given_[offset]) != start - period_ + offset) return false;
+    }
+    return true;
   }
 
   /// Whether what comes after reads only what the last round would hand on.
   bool is_hidden_from_the_rest(std::int64_t start, std::int64_t end) const {
     bool is_hidden = true;
     const auto check = [&](ir::Id id) {
-      is_hidden &= place(id) < start || place(id) >= end || given_.contains(place(id) - (end - period_));
+      const std::int64_t offset = place(id) - (end - period_);
+      is_hidden &= place(id) < start || place(id) >= end || (offset >= 0 && given_[offset]);
     };
     for (const ir::Instruction& instruction : std::span(code_).subspan(end))
       ir::for_each_use(instruction, check);
@@ -92,8 +95,9 @@ class Reroller {
     ir::Instruction loop{.op = ir::Op::Loop, .span = code_[pattern_].span, .operands = {spare}};
     ir::Block& body = loop.blocks.emplace_back(
         ir::Block{{spare}, {code_.begin() + pattern_, code_.begin() + pattern_ + period_}, {spare}});
-    for (const auto& [offset, first_value] : given_) {
-      loop.operands.push_back(first_value);
+    for (std::int64_t offset = 0; offset < period_; ++offset) {
+      if (!given_[offset]) continue;
+      loop.operands.push_back(*given_[offset]);
       body.parameters.push_back(code_[pattern_ - period_ + offset].results[0]);
       body.yields.push_back(code_[pattern_ + offset].results[0]);
       loop.results.push_back(code_[end - period_ + offset].results[0]);
@@ -113,8 +117,8 @@ class Reroller {
   const std::vector<ir::Instruction>& code_;
   const std::vector<std::int64_t>& places_;
   const std::int64_t pattern_, period_;
-  /// By the place in a round of an instruction that the next round reads: what was read for it.
-  std::map<std::int64_t, ir::Id> given_;
+  /// By the place in a round: what was read for that instruction, if the next round reads it.
+  std::vector<std::optional<ir::Id>> given_;
 };
 
 }  // namespace

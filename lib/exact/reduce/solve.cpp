@@ -40,17 +40,30 @@ void widen(Solution& solution, const Rational& neglected) {
   solution.rest = rest;
 }
 
+/// Most reductions have nothing to look for unless it does.
+bool handles_collections(const ir::Program& program) {
+  const auto& code = program.body.instructions;
+  return std::any_of(code.begin(), code.end(), [](const ir::Instruction& instruction) {
+    return any_within(instruction, [](const ir::Instruction& inner) {
+      return inner.op == ir::Op::Apply ? inner.builtin >= Builtin::MakeTuple
+                                       : inner.is(Distribution::Permutation);
+    });
+  });
+}
+
 Solution solve_whole(const ir::Query& query, const Options& options, Budget& budget) {
   Rewriting rewriting{query, options, budget};
+  const bool has_collections = handles_collections(query.program);
+  const bool seeks_symmetry = options.uses(Reduction::Symmetry);
   try {
-    if (options.uses(Reduction::Decks)) prepare_shuffles(rewriting);
-    if (options.uses(Reduction::Symmetry)) {
-      flip_for_repeats(rewriting);
+    if (has_collections && options.uses(Reduction::Decks)) prepare_shuffles(rewriting);
+    if (seeks_symmetry) flip_for_repeats(rewriting);
+    if (has_collections && seeks_symmetry) {
       count_sets(rewriting);
       simplify_compared_cards(rewriting);
     }
     tabulate_decks_and_pools(rewriting);
-    if (options.uses(Reduction::Symmetry)) {
+    if (has_collections && seeks_symmetry) {
       pick_first_of_equals(rewriting);
       collect_by_rarity(rewriting);
       keep_urns_sorted(rewriting);

@@ -232,9 +232,9 @@ class Tabulator {
   }
 
   /// What must be kept of the first of these outputs, given what reads it.
-  Detail detail_for(const std::vector<ir::Id>& outputs) const {
+  Detail detail_for(const ir::Ids& outputs) const {
     const ir::Query& query = rewriting_.query;
-    const std::vector<ir::Id>& asked = program_.body.yields;
+    const ir::Ids& asked = program_.body.yields;
     const bool is_mean = query.statistic == ir::Statistic::Mean;
     const bool is_variance = query.statistic == ir::Statistic::Covariance && asked[0] == asked[1];
     const bool is_only_asked = &block_ == &program_.body && !outputs.empty() && outputs[0] == asked[0] &&
@@ -256,7 +256,7 @@ class Tabulator {
   }
 
   /// Puts in their place a draw of one of the outcomes, from which the outputs are set.
-  void put_table(const Places& places, std::vector<ir::Id> outputs, const Table& table) {
+  void put_table(const Places& places, ir::Ids outputs, const Table& table) {
     if (table.columns.size() > outputs.size()) outputs.push_back(block_.yields[1] = program_.add_variable());
     ir::Block code;
     ir::Builder builder(program_, code, (*outline_)[places[0]].span);
@@ -275,7 +275,7 @@ class Tabulator {
     Places all(outline_->size());
     std::iota(all.begin(), all.end(), 0);
     const Detail detail = detail_for(block_.yields);
-    std::vector<ir::Id> outputs = block_.yields;
+    ir::Ids outputs = block_.yields;
     if (detail == Detail::Variance) outputs.erase(outputs.begin() + 1);
     const Deal deal = deal_part(program_, outline_->part(all, outputs), cards, detail, rewriting_.options,
                                 rewriting_.budget);

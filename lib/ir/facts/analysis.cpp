@@ -31,7 +31,7 @@ Analyser::Analyser(const Program& program, Analysis& analysis, bool in_order)
       patience_(100'000 + 20 * program.size()) {}
 
 void Analyser::analyse() {
-  const auto describe_constants = [&](const std::vector<Id>& ids) {
+  const auto describe_constants = [&](const Ids& ids) {
     for (const Id id : ids) {
       const Value* value = program_.constant(id);
       if (value != nullptr && facts(id).kinds.empty()) facts(id) = facts_of(*value);
@@ -86,9 +86,9 @@ void Analyser::run_operation(const Instruction& instruction) {
   operands_.clear();
   for (const Id id : instruction.operands) operands_.push_back(&facts(id));
   const bool is_draw = instruction.op == Op::Draw;
-  Inference inference =
-      is_draw ? infer(instruction.distribution, operands_) : infer(instruction.builtin, operands_);
-  if (instruction.is(Builtin::Select)) inference.result = run_select(instruction);
+  Inference inference = is_draw                           ? infer(instruction.distribution, operands_)
+                        : instruction.is(Builtin::Select) ? Inference{run_select(instruction), false}
+                                                          : infer(instruction.builtin, operands_);
   if (inference.may_fail && !is_draw) inference.may_fail = !finds_what_it_seeks(instruction);
   const Id result = instruction.results[0];
   facts(result) =

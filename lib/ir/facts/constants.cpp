@@ -54,7 +54,7 @@ class Describer {
     switch (value.kind()) {
       case Kind::None: return {.kinds = {Kind::None}};
       case Kind::Bool: return booleans(value.small() == 0, value.small() != 0);
-      case Kind::Int: return integers(range_of(value.to_integer()));
+      case Kind::Int: return {.kinds = {Kind::Int}, .range = range_of(value.to_integer()), .denominator = 1};
       case Kind::Fraction: return facts_of_fraction(value.to_rational());
       case Kind::Formula: return facts_of_formula(value.to_formula());
       case Kind::Real: {

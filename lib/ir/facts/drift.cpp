@@ -56,7 +56,7 @@ Analyser::Drift Analyser::drift_of(Id id, DriftSearch& search) {
 }
 
 Analyser::Drift Analyser::find_drift(const Instruction& definition, Id id, DriftSearch& search) {
-  const std::vector<Id>& operands = definition.operands;
+  const Ids& operands = definition.operands;
   const std::size_t place = place_of(id, definition.results);
   const auto either = [&](Id first, Id second, Interval takes_first = {0, 1}) {
     const Drift a = takes_first.has(1) ? drift_of(first, search) : Drift{};
@@ -163,7 +163,7 @@ bool Analyser::ends_with_luck(const Instruction& loop) {
   const Block& body = loop.blocks[0];
   if (is_hasty()) return false;
   std::vector<std::tuple<Id, Facts, bool>> saved;
-  const auto save = [&](const std::vector<Id>& ids) {
+  const auto save = [&](const Ids& ids) {
     for (const Id id : ids) saved.emplace_back(id, facts(id), analysis_.may_fail(id));
   };
   bool calls = false;

@@ -254,9 +254,9 @@ Facts kinds_only(const Facts& facts) {
 
 Kinds nested_kinds(const Facts& facts) {
   Kinds kinds;
-  for (const Contents& inner : {facts.element, facts.mapped}) {
-    if (inner) kinds = kinds | inner->kinds;
-    if (has_contents(inner)) kinds = kinds | nested_kinds(*inner);
+  for (const Contents* inner : {&facts.element, &facts.mapped}) {
+    if (*inner) kinds = kinds | (*inner)->kinds;
+    if (has_contents(*inner)) kinds = kinds | nested_kinds(**inner);
   }
   return kinds;
 }

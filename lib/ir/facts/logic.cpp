@@ -74,10 +74,11 @@ std::optional<Inference> infer_logic(Builtin builtin, Operands operands) {
 }
 
 Inference infer(Builtin builtin, Operands operands) {
-  if (operands.size() == 2 && builtin <= Builtin::Subtract && operands[0]->is(whole_kinds) &&
+  if (operands.size() == 2 && builtin <= Builtin::Multiply && operands[0]->is(whole_kinds) &&
       operands[1]->is(whole_kinds)) {
-    const Interval step = builtin == Builtin::Add ? operands[1]->range : -operands[1]->range;
-    return {{.kinds = {Kind::Int}, .range = operands[0]->range + step, .denominator = 1}, false};
+    const Interval a = operands[0]->range, b = operands[1]->range;
+    const Interval range = builtin == Builtin::Multiply ? a * b : a + (builtin == Builtin::Add ? b : -b);
+    return {{.kinds = {Kind::Int}, .range = range, .denominator = 1}, false};
   }
   const auto is_never_given = [](const Facts* operand) { return operand->kinds.empty(); };
   if (std::any_of(operands.begin(), operands.end(), is_never_given)) return {{}, false};

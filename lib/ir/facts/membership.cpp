@@ -83,7 +83,7 @@ bool Analyser::is_member(Id element, Id collection) {
     return true;
   const Instruction* source = operation_of(element);
   if (source == nullptr) return false;
-  const std::vector<Id>& operands = source->operands;
+  const Ids& operands = source->operands;
   switch (source->builtin) {
     case Builtin::Item: return facts(operands[0]).is(array_kinds) && is_subset(operands[0], collection);
     case Builtin::Min:

@@ -13,7 +13,7 @@ void shift_draws_in(Block& block, Program& program, const std::vector<std::uint3
   };
   for (Instruction& instruction : block.instructions) {
     for (Block& inner : instruction.blocks) shift_draws_in(inner, program, uses, draws);
-    const std::vector<Id>& operands = instruction.operands;
+    const Ids& operands = instruction.operands;
     if (instruction.is(Distribution::Integer) && is_whole(operands[0]) && is_whole(operands[1]) &&
         uses[index(instruction.results[0])] == 1 &&
         order(*program.constant(operands[0]), *program.constant(operands[1])) < 0) {

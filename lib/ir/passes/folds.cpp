@@ -204,7 +204,7 @@ class FoldMaker {
                        {out.apply(grow, {kept, x}), at_end ? bound : none, at_end ? none : bound, none});
     });
     fold.finish = [read = read_](Builder& out, const State& state) {
-      std::vector<Id> operands = read.operands;
+      Ids operands = read.operands;
       operands[0] = state[0];
       return State{out.apply(read.builtin, operands)};
     };

@@ -9,7 +9,7 @@
 namespace surely::ir::passes {
 
 struct Fold {
-  using State = std::vector<Id>;
+  using State = Ids;
 
   /// The state for an empty sequence.
   State initial;
@@ -17,7 +17,7 @@ struct Fold {
   /// Gives the results of the read, and raises its errors.
   std::function<State(Builder&, const State&)> finish;
   /// The variables that `initial` and `step` read.
-  std::vector<Id> inputs;
+  Ids inputs;
   /// Whether the state is itself a piece of the sequence.
   bool is_window = false;
 };

@@ -56,7 +56,7 @@ class Fuser {
     std::vector<std::pair<Id, Instruction*>> reads;
     std::vector<Instruction*> pops;
     /// What flows in from outside.
-    std::vector<Id> leaves;
+    Ids leaves;
     std::uint32_t start = ~0U;
     std::size_t size = 0;
     Facts facts;
@@ -196,7 +196,7 @@ class Fuser {
         !starts_from_pieces(web))
       return false;
     // Reads that differ only in where they stand share a fold.
-    using Key = std::pair<Builtin, std::vector<Id>>;
+    using Key = std::pair<Builtin, Ids>;
     std::map<Key, Walk> walks;
     std::vector<std::tuple<Instruction*, Id, Fold, Key>> folds;
     for (const auto& [sequence, reader] : web.reads) {
@@ -303,7 +303,7 @@ class Fuser {
   State state_after(Walk& walk, Instruction& step) {
     Block& code = before(step);
     Builder out(program_, code, step.span);
-    const std::vector<Id>& operands = step.operands;
+    const Ids& operands = step.operands;
     if (step.is(Builtin::Slice)) return fold_piece(*walk.fold, out, walk.fold->initial, operands[0], &step);
     State state = state_of(walk, operands[step.is(Builtin::Select) ? 1 : 0], code, step.span);
     if (step.is(Builtin::Select)) {
@@ -333,7 +333,7 @@ class Fuser {
 
   /// Takes each step as soon as its element is there. A loop that was unrolled leaves one list for each of
   /// its exits, each longer than the last, and these then take a linear number of steps between them.
-  State fold_where_made(Walk& walk, const std::vector<Id>& elements, Span span) {
+  State fold_where_made(Walk& walk, const Ids& elements, Span span) {
     State state = walk.fold->initial;
     const Origin* latest = nullptr;
     for (const Id element : elements) {
@@ -377,7 +377,7 @@ class Fuser {
 
   /// Gives an If or a loop results for the state, beside the result or parameter `id`.
   void add_slots(Walk& walk, Instruction& owner, Id id) {
-    const auto extend = [&](std::vector<Id>& ids, std::size_t place) {
+    const auto extend = [&](Ids& ids, std::size_t place) {
       State& state = walk.states[ids[place]];
       for (std::size_t i = 0; i < walk.width; ++i) state.push_back(ids.emplace_back(program_.add_variable()));
     };
@@ -387,7 +387,7 @@ class Fuser {
         result < owner.results.size() ? result + skipped : place_of(id, owner.blocks[0].parameters);
     const std::size_t first = owner.results.size() + skipped;
     extend(owner.results, place - skipped);
-    std::vector<std::pair<std::vector<Id>*, Block*>> sources;
+    std::vector<std::pair<Ids*, Block*>> sources;
     for (Block& block : owner.blocks) sources.emplace_back(&block.yields, &tails_[&block]);
     if (owner.op != Op::If) {
       extend(owner.blocks[0].parameters, place);

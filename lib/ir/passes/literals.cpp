@@ -6,7 +6,7 @@
 
 namespace surely::ir::passes {
 
-std::optional<Simplifier::Ids> Simplifier::elements_of(Id id) {
+std::optional<Ids> Simplifier::elements_of(Id id) {
   if (!facts(id).is(array_kinds)) return spell_out(id);
   if (made_by(id, Builtin::MakeList) != nullptr || made_by(id, Builtin::MakeTuple) != nullptr)
     return variable(id).definition->operands;

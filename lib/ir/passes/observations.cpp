@@ -114,7 +114,7 @@ class ObservationSplitter {
   const Analysis& analysis_;
   std::vector<Instruction> unread_;
   std::vector<Instruction> reversed_;
-  std::vector<Id> waiting_;
+  Ids waiting_;
   std::vector<bool> is_waiting_;
   /// Of the observation that the waiting conditions are parts of.
   Span span_;

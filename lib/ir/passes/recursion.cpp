@@ -89,7 +89,7 @@ class Lineariser {
   /// Leaves the call last in its block, which then yields the new accumulators.
   bool accumulate(Block& block, Code::iterator place) {
     const Instruction call = std::move(*place);
-    std::vector<Id> dependent = call.results;
+    Ids dependent = call.results;
     const auto depends = [&](Id id) { return place_of(id, dependent) < dependent.size(); };
     Code waiting;
     const Code after(place + 1, block.instructions.end());
@@ -143,7 +143,7 @@ class Lineariser {
     Builder builder(program_, block, recursion_.span);
     const auto call = find_call(block);
     const bool goes_on = call != block.instructions.end();
-    std::vector<Id> state = recursion_.blocks[0].parameters;
+    Ids state = recursion_.blocks[0].parameters;
     if (goes_on && call->op == Op::If) {
       for (Block& arm : call->blocks) yield_next_state(arm);
       block.yields = call->results = builder.block(call->blocks[0].yields.size()).parameters;
@@ -167,7 +167,7 @@ class Lineariser {
   const Instruction& recursion_;
   /// For each result, how callers combine it; nothing if they pass it on.
   std::vector<std::optional<Builtin>> operations_;
-  std::vector<Id> accumulators_;
+  Ids accumulators_;
 };
 
 // The analysis knows nothing of a new loop, so a recursion around one waits for the next round.

@@ -15,7 +15,6 @@ class Simplifier {
   bool run();
 
  private:
-  using Ids = std::vector<Id>;
   using Rewritten = std::optional<Id>;
 
   struct Variable {

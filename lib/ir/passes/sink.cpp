@@ -67,7 +67,7 @@ class Sinker {
 
   void find_targets() {
     std::vector<std::uint32_t> used_in(program_.size(), none);
-    const auto use = [&](const std::vector<Id>& ids, std::uint32_t place) {
+    const auto use = [&](const Ids& ids, std::uint32_t place) {
       for (const Id id : ids) {
         if (homes_[index(id)] != none) used_in[index(id)] = common_place(used_in[index(id)], place);
       }

@@ -13,7 +13,7 @@ constexpr std::int64_t instruction_work = 32;
 
 }  // namespace
 
-const Simplifier::Ids* Simplifier::characters_of(Id text) {
+const Ids* Simplifier::characters_of(Id text) {
   if (!facts(text).is({Kind::Str}) || !facts(text).length.is_point() ||
       facts(text).length.low * instruction_work > static_cast<double>(text_work_))
     return nullptr;
@@ -37,7 +37,7 @@ const Simplifier::Ids* Simplifier::characters_of(Id text) {
   return &(characters_[text] = std::move(characters));
 }
 
-std::optional<Simplifier::Ids> Simplifier::spell_out(Id text) {
+std::optional<Ids> Simplifier::spell_out(Id text) {
   const Ids* characters = characters_of(text);
   if (characters == nullptr) return {};
   text_work_ -= instruction_work * std::ssize(*characters);

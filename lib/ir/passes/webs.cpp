@@ -43,7 +43,7 @@ bool fill_placeholders(Program& program, const Analysis& analysis) {
   };
   Webs webs(program);
   std::vector<std::pair<Id*, Id>> placeholders;
-  std::vector<Id> read;
+  Ids read;
   classify_uses(
       program,
       [&](Id& from, Id to) {

@@ -17,7 +17,7 @@ class Webs {
   Id root(Id id);
 
  private:
-  std::vector<Id> parents_;
+  Ids parents_;
 };
 
 /// Calls `hand_on` for each use that only hands a value on to another variable, and `read` for every other

@@ -49,7 +49,7 @@ void lower_arm(Machine& machine, Fork& fork, int side, const Action& action) {
   within_arm(machine, fork, side, [&] { contain_failure(machine, action); });
 }
 
-void emit_if(Machine& machine, Fork& fork, std::vector<ir::Id> results) {
+void emit_if(Machine& machine, Fork& fork, ir::Ids results) {
   ir::Instruction test{
       .op = ir::Op::If, .span = fork.span, .operands = {fork.condition}, .results = std::move(results)};
   for (Arm& arm : fork.arms) test.blocks.push_back(std::move(arm.block));
@@ -79,7 +79,7 @@ void join(Machine& machine, Fork& fork) {
   }
   Carried carried(machine, fork.horizon);
   const auto yield = [&] {
-    std::vector<ir::Id> ids = carried.extract();
+    ir::Ids ids = carried.extract();
     machine.ir.block().yields = std::move(ids);
   };
   within_arm(machine, fork, 0, [&] { carried.absorb(cells); });

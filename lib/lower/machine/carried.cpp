@@ -24,8 +24,8 @@ std::vector<ir::Facts> Carried::facts() const {
   return facts;
 }
 
-std::vector<ir::Id> Carried::extract() const {
-  std::vector<ir::Id> ids;
+ir::Ids Carried::extract() const {
+  ir::Ids ids;
   for (const auto& [cell, shapes] : shapes_) {
     const Content content = machine_.store[cell];
     lower::extract(machine_, shapes.value, content.value, ids);
@@ -45,8 +45,8 @@ void Carried::install(std::span<const ir::Id> ids) const {
   }
 }
 
-std::vector<ir::Id> Carried::install_fresh() const {
-  std::vector<ir::Id> ids = machine_.ir.variables(facts());
+ir::Ids Carried::install_fresh() const {
+  ir::Ids ids = machine_.ir.variables(facts());
   install(ids);
   return ids;
 }

@@ -13,11 +13,11 @@ class Carried {
   bool absorb(const std::vector<Cell>& more = {});
   std::vector<ir::Facts> facts() const;
   /// The values of the holes, from the store as it is now.
-  std::vector<ir::Id> extract() const;
+  ir::Ids extract() const;
   /// Sets the cells, with these variables for the holes.
   void install(std::span<const ir::Id> ids) const;
   /// Makes a variable for each hole, and installs them.
-  std::vector<ir::Id> install_fresh() const;
+  ir::Ids install_fresh() const;
   std::vector<Cell> cells() const;
 
  private:

@@ -19,17 +19,17 @@ ir::Id Emitter::variable(ir::Facts facts) {
   return program.add_variable();
 }
 
-std::vector<ir::Id> Emitter::variables(std::vector<ir::Facts> facts) {
-  std::vector<ir::Id> ids;
+ir::Ids Emitter::variables(std::vector<ir::Facts> facts) {
+  ir::Ids ids;
   for (ir::Facts& each : facts) ids.push_back(variable(std::move(each)));
   return ids;
 }
 
-ir::Id Emitter::apply(Builtin builtin, std::vector<ir::Id> operands) {
+ir::Id Emitter::apply(Builtin builtin, ir::Ids operands) {
   return define({.op = ir::Op::Apply, .builtin = builtin, .operands = std::move(operands)});
 }
 
-ir::Id Emitter::draw(Distribution distribution, std::vector<ir::Id> arguments) {
+ir::Id Emitter::draw(Distribution distribution, ir::Ids arguments) {
   return define({.op = ir::Op::Draw, .distribution = distribution, .operands = std::move(arguments)});
 }
 

@@ -13,11 +13,11 @@ class Emitter {
 
   ir::Id constant(const Value& value);
   ir::Id variable(ir::Facts facts);
-  std::vector<ir::Id> variables(std::vector<ir::Facts> facts);
+  ir::Ids variables(std::vector<ir::Facts> facts);
   const ir::Facts& facts(ir::Id id) const { return facts_[ir::index(id)]; }
 
-  ir::Id apply(Builtin builtin, std::vector<ir::Id> operands);
-  ir::Id draw(Distribution distribution, std::vector<ir::Id> arguments);
+  ir::Id apply(Builtin builtin, ir::Ids operands);
+  ir::Id draw(Distribution distribution, ir::Ids arguments);
   /// Gives the instruction the current span, unless it has one.
   void add(ir::Instruction instruction);
 

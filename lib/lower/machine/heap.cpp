@@ -58,7 +58,7 @@ ir::Id emit_resolved(Machine& machine, const Value& value) {
     return id;
   }
   if (value.is(Kind::Handle)) refuse_as_data(machine, value);
-  std::vector<ir::Id> operands;
+  ir::Ids operands;
   const auto parts = parts_of(value);
   for (std::size_t i = 0; i < parts.size(); ++i) {
     if (is_mapping(value)) operands.push_back(machine.ir.constant(value.items()[i]));
@@ -248,7 +248,7 @@ Value resolve(Machine& machine, const Value& value) { return resolve_at(machine,
 ir::Id emit(Machine& machine, const Value& value) { return emit_resolved(machine, resolve(machine, value)); }
 
 ir::Id emit_apply(Machine& machine, Builtin builtin, std::span<const Value> operands) {
-  std::vector<ir::Id> ids;
+  ir::Ids ids;
   for (const Value& operand : operands) ids.push_back(emit(machine, operand));
   const ir::Id result = machine.ir.apply(builtin, ids);
   const ir::Facts& facts = machine.ir.facts(result);

@@ -72,8 +72,8 @@ ir::Facts facts_of_identities(ir::Facts collection) {
   return collection;
 }
 
-void move_identities(Machine& machine, Builtin builtin, std::span<const Value> operands,
-                     std::vector<ir::Id> ids, ir::Id result) {
+void move_identities(Machine& machine, Builtin builtin, std::span<const Value> operands, ir::Ids ids,
+                     ir::Id result) {
   const std::string_view roles = roles_of(builtin);
   if (!machine.follows_identities || roles.empty()) return;
   for (std::size_t i = 0; i < roles.size(); ++i) {

@@ -26,8 +26,8 @@ ir::Facts facts_of_identities(ir::Facts collection);
 
 /// Does to the identities what an operation, which has been emitted with these ids, did to the elements.
 /// For an Item, what it notes for the result is the element's own identity.
-void move_identities(Machine& machine, Builtin builtin, std::span<const Value> operands,
-                     std::vector<ir::Id> ids, ir::Id result);
+void move_identities(Machine& machine, Builtin builtin, std::span<const Value> operands, ir::Ids ids,
+                     ir::Id result);
 
 /// A copy of a collection that has identities, with `element` wherever `identity` stands.
 ir::Id replace_by_identity(Machine& machine, ir::Id collection, const Value& identity, const Value& element);

@@ -75,7 +75,7 @@ class Unrolling {
     const auto notice = [&](const ir::Instruction& instruction) {
       draws = draws || instruction.op == ir::Op::Draw;
       if (instruction.op == ir::Op::Draw && is_continuous(instruction.distribution)) is_plain_ = false;
-      const auto read = [&](const std::vector<ir::Id>& ids) {
+      const auto read = [&](const ir::Ids& ids) {
         for (const ir::Id id : ids) {
           if (ir::index(id) < first_id_ && machine_.ir.program.constant(id) == nullptr) reads.insert(id);
         }
@@ -148,7 +148,7 @@ SettledBody settle(Machine& machine, Carried& carried, Cell mark, const ir::Fact
     const ir::Id step = machine.ir.variable(step_facts);
     machine.ir.open();
     machine.loops.emplace_back(mark, random_value(step));
-    std::vector<ir::Id> parameters = carried.install_fresh();
+    ir::Ids parameters = carried.install_fresh();
     leave(machine, Flow::Normal);
     const Value first_yield = body(random_value(step));
     const std::vector<Cell> changed = attempt.changed();
@@ -158,7 +158,7 @@ SettledBody settle(Machine& machine, Carried& carried, Cell mark, const ir::Fact
       carried.absorb();
       continue;
     }
-    std::vector<ir::Id> yields = carried.extract();
+    ir::Ids yields = carried.extract();
     parameters.insert(parameters.begin(), step);
     yields.insert(yields.begin(), emit(machine, first_yield));
     SettledBody settled{machine.ir.close(), machine.flows};
@@ -177,7 +177,7 @@ SettledBody settle(Machine& machine, Carried& carried, Cell mark, const ir::Fact
 /// Emits the instruction around a settled body, with the carried variables as its last operands.
 void emit_loop(Machine& machine, ir::Instruction instruction, const Carried& carried, SettledBody& body,
                bool runs_at_least_once) {
-  const std::vector<ir::Id> first = carried.extract();
+  const ir::Ids first = carried.extract();
   instruction.operands.insert(instruction.operands.end(), first.begin(), first.end());
   instruction.blocks.push_back(std::move(body.block));
   instruction.results = carried.install_fresh();

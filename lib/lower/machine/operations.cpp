@@ -96,7 +96,7 @@ Value pick(Machine& machine, std::span<const Value> options, const Value& index,
   flatten_objects(machine, shape);
   std::vector<std::vector<Value>> columns;
   for (const Value& option : options) {
-    std::vector<ir::Id> ids;
+    ir::Ids ids;
     extract(machine, shape, option, ids);
     columns.resize(ids.size());
     for (std::size_t i = 0; i < ids.size(); ++i) {
@@ -106,7 +106,7 @@ Value pick(Machine& machine, std::span<const Value> options, const Value& index,
   }
   // Options that are all alike still need their index checked.
   if (columns.empty()) columns.emplace_back(options.size(), Value::integer(0));
-  std::vector<ir::Id> picked;
+  ir::Ids picked;
   for (std::vector<Value>& column : columns) {
     const Value table =
         kind == Kind::Tuple ? Value::tuple(std::move(column)) : Value::list(std::move(column));
@@ -322,7 +322,7 @@ Value draw(Machine& machine, Distribution distribution, std::vector<Value> argum
     check_arguments(distribution, arguments);
     if (machine.chooser != nullptr) return wrap(machine, (*machine.chooser)(distribution, arguments));
   }
-  std::vector<ir::Id> ids;
+  ir::Ids ids;
   for (const Value& argument : arguments) ids.push_back(emit(machine, argument));
   return wrap(machine, random_value(machine.ir.draw(distribution, std::move(ids))));
 }

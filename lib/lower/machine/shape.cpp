@@ -313,7 +313,7 @@ void hole_facts(const Shape& shape, std::vector<ir::Facts>& into) {
   for (const Shape& part : shape.parts) hole_facts(part, into);
 }
 
-void extract(Machine& machine, const Shape& shape, const Value& value, std::vector<ir::Id>& into) {
+void extract(Machine& machine, const Shape& shape, const Value& value, ir::Ids& into) {
   if (shape.form == Form::Hole) {
     const Value given = is_absent(value) ? example(shape.facts) : value;
     into.push_back(emit(machine, given));

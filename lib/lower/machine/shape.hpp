@@ -38,7 +38,7 @@ void flatten_objects(Machine& machine, Shape& shape);
 
 /// These three go through the holes in the same order.
 void hole_facts(const Shape& shape, std::vector<ir::Facts>& into);
-void extract(Machine& machine, const Shape& shape, const Value& value, std::vector<ir::Id>& into);
+void extract(Machine& machine, const Shape& shape, const Value& value, ir::Ids& into);
 /// Takes the ids of the holes from the front of `ids`. With `is_contents`, it fills an object's own cell.
 Value instantiate(Machine& machine, const Shape& shape, std::span<const ir::Id>& ids,
                   bool is_contents = false);

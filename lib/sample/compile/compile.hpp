@@ -31,14 +31,14 @@ struct Controls {
     /// How many instructions of the program's body come before it.
     std::size_t position = 0;
     /// Numbers or bools, defined by then, to be read with Machine::watched.
-    std::vector<ir::Id> watched;
+    ir::Ids watched;
   };
 
   /// In order of position. There is always one more, at the end.
   std::vector<Pause> pauses;
   /// Results of Draws, outside loops and not Permutations, that take their values from Machine::give and add
   /// nothing to the weight. Discrete ones must be whole, possible for the draw, and below 2^50.
-  std::vector<ir::Id> given;
+  ir::Ids given;
 };
 
 /// May throw Surprise.

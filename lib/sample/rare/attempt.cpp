@@ -34,7 +34,7 @@ Attempt tried(const std::function<Attempt()>& method) {
   }
 }
 
-Probe::Probe(ir::Program program, const std::vector<ir::Id>& ids, const Caution& caution) {
+Probe::Probe(ir::Program program, const ir::Ids& ids, const Caution& caution) {
   program.body.yields = ids;
   ir::slice(program, [](const ir::Instruction&) { return false; });
   program.body.yields = {program.add_constant(Value::boolean(true))};

@@ -39,7 +39,7 @@ Attempt tried(const std::function<Attempt()>& method);
 /// Runs a program without observations, and returns a column of values for each of the ids.
 class Probe {
  public:
-  Probe(ir::Program program, const std::vector<ir::Id>& ids, const Caution& caution);
+  Probe(ir::Program program, const ir::Ids& ids, const Caution& caution);
 
   const Plan& plan() const { return plan_; }
   /// The machine, which has this plan, is left where Machine::watched gives the columns.

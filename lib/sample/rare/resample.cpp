@@ -73,8 +73,7 @@ struct Course {
   double log_factor = 0;
 };
 
-Course lay_course(const ir::Query& query, const std::vector<ir::Id>& partials, double tilt,
-                  const Caution& caution) {
+Course lay_course(const ir::Query& query, const ir::Ids& partials, double tilt, const Caution& caution) {
   const auto& instructions = query.program.body.instructions;
   const ir::Analysis analysis(query.program);
   Controls controls;
@@ -83,8 +82,8 @@ Course lay_course(const ir::Query& query, const std::vector<ir::Id>& partials, d
   for (std::size_t place = 0; place < instructions.size(); ++place) {
     const ir::Effects effects = ir::effects_of(instructions[place], analysis);
     if (effects.draws) before_last_draw = course.stops.size();
-    std::vector<ir::Id> watched;
-    if (next < partials.size() && instructions[place].results == std::vector{partials[next]}) {
+    ir::Ids watched;
+    if (next < partials.size() && instructions[place].results == ir::Ids{partials[next]}) {
       watched.push_back(partials[next]);
       if (next++ > 0) watched.push_back(partials[next - 2]);
     }
@@ -178,9 +177,9 @@ Batches plan_batches(const Course& course, const Task& task) {
 }
 
 /// The last, and evenly spaced ones before it.
-std::vector<ir::Id> thinned(const std::vector<ir::Id>& partials) {
+ir::Ids thinned(const ir::Ids& partials) {
   const std::size_t stride = partials.size() / most_steering_pauses + 1;
-  std::vector<ir::Id> kept;
+  ir::Ids kept;
   for (std::size_t i = (partials.size() - 1) % stride; i < partials.size(); i += stride)
     kept.push_back(partials[i]);
   return kept;
@@ -193,10 +192,10 @@ Attempt resample(ir::Query query, const Task& task, double unlikely) {
   const double log_factor = boost_unlikely_outcomes(query.program, unlikely);
   delay_instructions(query.program);
   ConfinedSum sum = reject_early(query);
-  sum.partials = is_boosted ? std::vector<ir::Id>() : thinned(sum.partials);
+  sum.partials = is_boosted ? ir::Ids() : thinned(sum.partials);
   return with_caution([&](const Caution& caution) {
     const double tilt = sum.partials.empty() ? 0 : choose_tilt(query.program, sum, task, caution);
-    Course course = lay_course(query, tilt == 0 ? std::vector<ir::Id>() : sum.partials, tilt, caution);
+    Course course = lay_course(query, tilt == 0 ? ir::Ids() : sum.partials, tilt, caution);
     course.log_factor = log_factor;
     Attempt attempt = pool(task, plan_batches(course, task));
     attempt.estimate.method = is_boosted  ? "unlikely draws boosted"

@@ -46,12 +46,12 @@ bool is_ordering(const ir::Instruction& x) { return x.is(Builtin::Less) || x.is(
 
 /// Writes `c < max(a, b)` as `c < a or c < b`, and likewise `min(a, b) < c`.
 ir::Id spread_ordering(ir::Builder& builder, const std::vector<const ir::Instruction*>& definitions,
-                       Builtin relation, std::vector<ir::Id> sides, std::size_t& allowance) {
+                       Builtin relation, ir::Ids sides, std::size_t& allowance) {
   for (std::size_t side = 0; side < 2 && allowance > 0; ++side) {
     const ir::Instruction* extreme = definitions[index(sides[side])];
     if (extreme == nullptr || !extreme->is(side == 0 ? Builtin::Lesser : Builtin::Greater)) continue;
     --allowance;
-    std::vector<ir::Id> parts;
+    ir::Ids parts;
     for (const ir::Id operand : extreme->operands) {
       sides[side] = operand;
       parts.push_back(spread_ordering(builder, definitions, relation, sides, allowance));
@@ -79,22 +79,21 @@ ir::Query with_orderings_spread(const ir::Query& original) {
 }
 
 /// The comparisons and flips of the body that may go either way in a run that is kept.
-std::vector<ir::Id> open_tests(const ir::Program& program) {
+ir::Ids open_tests(const ir::Program& program) {
   const auto definitions = ir::find_definitions(program);
-  std::vector<ir::Id> tests;
+  ir::Ids tests;
   for (const ir::Instruction& x : program.body.instructions) {
     if (is_ordering(x) || x.is(Builtin::Equal) || x.is(Builtin::NotEqual) || x.is(Distribution::Flip))
       tests.push_back(x.results[0]);
     if (x.op != ir::Op::Observe) continue;
     const ir::Instruction* observed = definitions[index(x.operands[0])];
-    std::erase(tests,
-               observed != nullptr && observed->is(Builtin::Not) ? observed->operands[0] : x.operands[0]);
+    erase(tests, observed != nullptr && observed->is(Builtin::Not) ? observed->operands[0] : x.operands[0]);
   }
   return tests;
 }
 
 std::vector<Switch> find_switches(const ir::Program& program, const Task& task) {
-  const std::vector<ir::Id> tests = open_tests(program);
+  const ir::Ids tests = open_tests(program);
   std::vector<Switch> switches;
   if (tests.empty() || tests.size() > most_probed) return switches;
   tried([&] {
@@ -120,7 +119,7 @@ std::optional<ir::Query> runs_where(ir::Query query, ir::Id test, bool value) {
   renaming.apply(program.body);
   for (ir::Instruction& instruction : std::exchange(program.body.instructions, {})) {
     ir::Builder builder(program, program.body, instruction.span);
-    const bool is_test = instruction.results == std::vector{test};
+    const bool is_test = instruction.results == ir::Ids{test};
     program.body.instructions.push_back(std::move(instruction));
     if (is_test) builder.observe(value ? test : builder.apply(Builtin::Not, {test}));
   }

@@ -9,7 +9,7 @@ namespace surely::exact::continuous {
 namespace {
 
 void absorb(ir::Program& program, ir::Instruction& sum, const ir::Instruction& term, bool subtracts) {
-  std::vector<ir::Id> ends = term.operands;
+  ir::Ids ends = term.operands;
   if (subtracts) {
     std::reverse(ends.begin(), ends.end());
     for (ir::Id& end : ends) end = program.add_constant(Value::number(-program.constant(end)->to_rational()));

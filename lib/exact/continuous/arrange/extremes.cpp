@@ -12,6 +12,7 @@ namespace surely::exact::continuous {
 namespace {
 
 using ir::Id;
+using ir::Ids;
 using ir::Instruction;
 
 bool is_extreme(const Instruction& instruction) {
@@ -61,7 +62,7 @@ class SortSharer {
   }
 
  private:
-  using Items = std::vector<Id>;
+  using Items = Ids;
 
   /// What a sort or a median is of, in the order of their ids, if each is a continuous value.
   std::optional<Items> sorted_items(const Instruction& instruction) const {
@@ -139,7 +140,7 @@ class ThresholdDistributor {
   /// Emits the comparison with `id` for its operand on this side.
   Id test(const Instruction& comparison, std::size_t side, Id id, ir::Builder& emit) {
     if (const auto known = tested_.find(id); known != tested_.end()) return known->second;
-    std::vector<Id> operands = comparison.operands;
+    Ids operands = comparison.operands;
     operands[side] = id;
     if (!opens(id)) return tested_[id] = emit.apply(comparison.builtin, operands);
     const Instruction& extreme = *definitions_[ir::index(id)];

@@ -12,7 +12,7 @@ class Scheduler {
  public:
   Scheduler(const ir::Block& block, const ir::Analysis& analysis) : steps_(block.instructions.size()) {
     std::unordered_map<ir::Id, std::size_t> defined_at;
-    std::set<std::pair<Distribution, std::vector<ir::Id>>> checked;
+    std::set<std::pair<Distribution, ir::Ids>> checked;
     std::optional<std::size_t> last_filter;
     std::vector<std::size_t> may_fail;
     for (std::size_t i = 0; i < steps_.size(); ++i) {

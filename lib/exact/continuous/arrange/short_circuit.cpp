@@ -35,11 +35,11 @@ class ShortCircuiter {
   static std::vector<std::size_t> only_for(ir::Id id, const std::vector<ir::Instruction>& code,
                                            const std::unordered_map<ir::Id, std::size_t>& movable) {
     std::vector<std::size_t> places;
-    for (std::vector<ir::Id> open{id}; !open.empty();) {
+    for (ir::Ids open{id}; !open.empty();) {
       const auto found = movable.find(open.back());
       open.pop_back();
       if (found == movable.end()) continue;
-      const std::vector<ir::Id>& operands = code[places.emplace_back(found->second)].operands;
+      const ir::Ids& operands = code[places.emplace_back(found->second)].operands;
       open.insert(open.end(), operands.begin(), operands.end());
     }
     std::sort(places.begin(), places.end());

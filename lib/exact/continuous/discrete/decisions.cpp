@@ -16,6 +16,7 @@ namespace surely::exact::continuous {
 namespace {
 
 using ir::Id;
+using ir::Ids;
 using ir::Instruction;
 
 constexpr std::size_t longest_decision = 60;
@@ -23,7 +24,7 @@ constexpr std::size_t longest_decision = 60;
 struct Decision {
   /// In the program's order. The first is a draw.
   std::vector<const Instruction*> instructions;
-  std::vector<Id> outcomes;
+  Ids outcomes;
   const ir::Block* block = nullptr;
   /// Whether all its other operands are constants, and nothing else reads its continuous values.
   bool is_closed = true;
@@ -65,7 +66,7 @@ class DecisionFinder {
     return at;
   }
 
-  void let_escape(const std::vector<Id>& ids) {
+  void let_escape(const Ids& ids) {
     for (const Id id : ids) {
       if (is_real(id)) found[leader(id)].escapes = true;
     }
@@ -127,7 +128,7 @@ class DecisionReplacer {
         id = renamed.contains(id) ? renamed[id] : query.program.add_constant(*program_.constant(id));
       copy.results[0] = renamed[original->results[0]] = query.program.add_variable();
     }
-    std::vector<Id> outcomes;
+    Ids outcomes;
     for (const Id id : decision.outcomes) outcomes.push_back(renamed[id]);
     const Id all = ir::Builder(query.program, query.program.body).apply(Builtin::MakeTuple, outcomes);
     query.program.body.yields = {all};

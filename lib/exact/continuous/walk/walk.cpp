@@ -30,7 +30,7 @@ std::vector<Row> Walk::run(const ir::Block& block, Table table, const Columns& k
       return (found == last_use.end() || found->second <= i) && ir::place_of(id, keep) == keep.size();
     };
     Columns live = table.columns;
-    const bool any_dies = std::erase_if(live, is_dead) > 0;
+    const bool any_dies = erase_if(live, is_dead) > 0;
     try {
       if (!is_tidy && (!is_logic(instruction) || table.rows.size() > 64)) {
         table.rows = tidied(std::move(table.rows));

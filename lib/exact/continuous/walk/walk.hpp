@@ -32,7 +32,7 @@ class Walk {
   const Notes& notes() const { return notes_; }
 
  private:
-  using Columns = std::vector<ir::Id>;
+  using Columns = ir::Ids;
   /// values[i] of each row belongs to columns[i].
   struct Table {
     Columns columns;

@@ -12,6 +12,7 @@ class DemandFlow {
       : story_(story), demands_(demands), products_(products) {}
 
   void want(ir::Id id, Demand demand) {
+    if (of(id).is_everything()) return;
     if (demand.averaged && !story_[id].is_exact_number()) demand = Demand::everything();
     // A stand-in for a value must lie in the variable's range, on which the demands of others rely.
     const ir::Interval& range = story_[id].range;
@@ -118,7 +119,7 @@ class DemandFlow {
     const bool is_moment = story_[apply.results[0]].is_moment;
     for (std::size_t place = 0; place < apply.operands.size(); ++place) {
       const ir::Id operand = apply.operands[place];
-      if (story_.is_constant(operand)) continue;
+      if (story_.is_constant(operand) || of(operand).is_everything()) continue;
       want(operand, is_moment ? Demand::everything() : operand_demand(story_, apply, place, result));
       if (result.averaged)
         want(operand, is_coefficient(apply, place) ? Demand::everything() : Demand::average());

@@ -1,6 +1,22 @@
 #include "exact/general/plan/kernel.hpp"
 
+#include "exact/numbering.hpp"
+
 namespace surely::exact::general {
+
+std::size_t Kernel::hash() const {
+  std::size_t hash = inputs.size();
+  for (const Code& each : code) {
+    hash = mix(hash, std::size_t{each.span.line} << 32 | each.span.column << 8 |
+                         static_cast<unsigned>(each.builtin));
+  }
+  for (const std::uint32_t operand : operands) hash = mix(hash, operand);
+  for (const Value& value : registers) hash = mix(hash, value.hash());
+  for (const Port& port : outputs)
+    hash = mix(mix(hash, port.classes.low), port.classes.high + std::size_t{port.place});
+  for (const Classes& classes : draws) hash = mix(mix(hash, classes.low), classes.high);
+  return hash;
+}
 
 void KernelBuilder::start(const Ids& inputs) {
   kernel_.code.clear();
@@ -10,7 +26,6 @@ void KernelBuilder::start(const Ids& inputs) {
   kernel_.outputs.clear();
   kernel_.draws.clear();
   kernel_.is_plain = true;
-  signature_.clear();
   holders_.clear();
   places_.resize(story_.variables.size());
   for (const ir::Id id : inputs) kernel_.inputs.push_back({place_of(id), story_[id].is_moment});
@@ -24,7 +39,6 @@ std::uint32_t KernelBuilder::place_of(ir::Id id) {
   kernel_.is_plain &= !story_[id].holds_formulas;
   const Value* const constant = story_.program.constant(id);
   kernel_.registers.push_back(constant != nullptr ? *constant : Value());
-  if (constant != nullptr) sign({place, static_cast<std::int64_t>(index(id))});
   return place;
 }
 
@@ -84,33 +98,11 @@ void KernelBuilder::add_if(const ir::Instruction& choice) {
   }
 }
 
-void KernelBuilder::sign(std::initializer_list<std::int64_t> numbers) {
-  signature_.append(reinterpret_cast<const char*>(numbers.begin()), numbers.size() * sizeof(std::int64_t));
-}
-
 void KernelBuilder::finish(const Ids& outputs) {
   for (const ir::Id id : outputs) {
     kernel_.is_plain &= story_[id].is_moment || story_[id].kinds.within(ir::whole_kinds);
     kernel_.outputs.push_back({place_of(id), story_[id].is_moment, story_[id].classes});
   }
-  const auto length = [](const auto& list) { return static_cast<std::int64_t>(list.size()); };
-  const auto sign_classes = [&](const Classes& classes) {
-    sign({classes.low, classes.high, classes.period});
-  };
-  for (const Kernel::Code& code : kernel_.code) {
-    const int what = static_cast<int>(code.form) << 16 | static_cast<int>(code.builtin) << 8 |
-                     static_cast<int>(code.distribution);
-    sign({what, code.result, code.count, std::int64_t{code.span.line} << 31 | code.span.column});
-  }
-  for (const std::uint32_t operand : kernel_.operands) sign({operand});
-  for (const Kernel::Port& port : kernel_.inputs) sign({port.is_moment});
-  for (const Kernel::Port& port : kernel_.outputs) {
-    sign({port.place, port.is_moment});
-    sign_classes(port.classes);
-  }
-  for (const Classes& classes : kernel_.draws) sign_classes(classes);
-  sign({length(kernel_.code), length(kernel_.operands), length(kernel_.inputs), length(outputs),
-        kernel_.is_plain});
 }
 
 }  // namespace surely::exact::general

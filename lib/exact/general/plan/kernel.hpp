@@ -2,8 +2,6 @@
 /// A stretch of a program that takes one row to the rows that follow from it, without a table in between:
 /// code for a register machine that draws at most once on any path.
 
-#include <string>
-
 #include "exact/general/plan/story.hpp"
 
 namespace surely::exact::general {
@@ -35,11 +33,15 @@ struct Kernel {
     /// For a draw: the place in `draws` of its result's classes.
     std::uint32_t draw = 0;
     Span span;
+
+    bool operator==(const Code&) const = default;
   };
   struct Port {
     std::uint32_t place = 0;
     bool is_moment = false;
     Classes classes;
+
+    bool operator==(const Port&) const = default;
   };
 
   std::vector<Code> code;
@@ -51,6 +53,10 @@ struct Kernel {
   std::vector<Classes> draws;
   /// Whether it meets no formula and makes only whole numbers and moments, so that threads need share little.
   bool is_plain = true;
+
+  /// Kernels that do the same are equal, as those of an unrolled loop are.
+  bool operator==(const Kernel&) const = default;
+  std::size_t hash() const;
 };
 
 /// Builds a kernel from instructions that have no loops or calls.
@@ -65,8 +71,6 @@ class KernelBuilder {
   void finish(const Ids& outputs);
 
   const Kernel& kernel() const { return kernel_; }
-  /// Equal for kernels that do the same, as those of an unrolled loop do.
-  const std::string& signature() const { return signature_; }
 
  private:
   using Form = Kernel::Code::Form;
@@ -75,13 +79,11 @@ class KernelBuilder {
   Kernel::Code& emit(Form form, const Ids& operands, Span span = {});
   void add_if(const ir::Instruction& choice);
   Form form_of(const ir::Instruction& instruction) const;
-  void sign(std::initializer_list<std::int64_t> numbers);
 
   const Story& story_;
   Kernel kernel_;
-  std::string signature_;
   /// The variable in each register, and for each variable its register, if the two agree.
-  Ids holders_;
+  std::vector<ir::Id> holders_;
   std::vector<std::uint32_t> places_;
 };
 

@@ -37,6 +37,7 @@ class Matcher {
     });
   }
 
+  /// Code is added last, since `limits_` points into the instructions until their dice have been visited.
   void visit(ir::Block& block) {
     std::unordered_map<ir::Id, const ir::Instruction*> draws;
     std::vector<std::pair<std::size_t, ir::Instruction>> added;

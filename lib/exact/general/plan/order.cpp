@@ -2,9 +2,7 @@
 /// the order of the draws, which is the best of the written order, the order in which results need them, and
 /// a local search from there, judged by the sizes of the tables that each might make.
 
-#include <memory_resource>
 #include <numeric>
-#include <unordered_map>
 
 #include "exact/general/plan/demand.hpp"
 
@@ -56,9 +54,10 @@ class Lists {
 class Precedence {
  public:
   /// Unless `strict`, an observation may move above code that might fail, which then runs on fewer rows.
-  Precedence(const Story& story, const ir::Block& block, bool strict) : count_(block.instructions.size()) {
+  /// `scratch` has room for each variable, and may hold anything.
+  Precedence(const Story& story, const ir::Block& block, bool strict, Order& scratch)
+      : count_(block.instructions.size()), places_(scratch) {
     nodes_.resize(count_);
-    value_of_.reserve(count_);
     values_.reserve(count_);
     for (auto* pairs : {&links_, &readings_, &writings_}) pairs->reserve(2 * count_);
     std::optional<std::uint32_t> observations, failures, hang;
@@ -66,10 +65,10 @@ class Precedence {
       const ir::Instruction& instruction = block.instructions[i];
       story.for_each_read(instruction, [&](ir::Id id) { add_read(story, i, id); });
       for (const ir::Id id : instruction.results) {
-        value_of_[id] = values_.size();
         writings_.emplace_back(i, values_.size());
-        values_.push_back({bits_of(story, id), i});
+        add_value(story, id).writer = i;
       }
+      if (instruction.op == ir::Op::Apply && !has_own_effect(story, instruction)) continue;
       BlockTraits traits;
       traits.add(story, instruction);
       nodes_[i].draws = traits.draws;
@@ -91,7 +90,7 @@ class Precedence {
     for (auto& [from, to] : links_) std::swap(from, to);
     before_ = Lists(size(), std::exchange(links_, {}));
     for (const ir::Id id : block.yields) {
-      if (const auto found = value_of_.find(id); found != value_of_.end()) ++values_[found->second].readers;
+      if (has_value(id)) ++values_[places_[index(id)]].readers;
     }
   }
 
@@ -105,6 +104,7 @@ class Precedence {
   /// Runs each of `goals` in turn, after what it needs. Every draw must be among them or needed by them.
   const Schedule& schedule(const Order& goals) {
     schedule_.instructions.clear();
+    schedule_.instructions.reserve(count_);
     schedule_.cost = 0;
     schedule_.width = live_ = 0;
     live_bits_ = 0;
@@ -142,20 +142,28 @@ class Precedence {
     int waiting = 0;
   };
   struct Datum {
+    ir::Id id{};
     double bits = 0;
     std::optional<std::uint32_t> writer;
     int readers = 0;
     int readers_left = 0;
   };
 
-  static double bits_of(const Story& story, ir::Id id) { return std::min(story[id].bits, 12.0); }
+  bool has_value(ir::Id id) const {
+    return places_[index(id)] < values_.size() && values_[places_[index(id)]].id == id;
+  }
+
+  Datum& add_value(const Story& story, ir::Id id) {
+    places_[index(id)] = values_.size();
+    return values_.emplace_back(Datum{id, std::min(story[id].bits, 12.0)});
+  }
 
   void add_read(const Story& story, std::uint32_t node, ir::Id id) {
-    const auto [entry, is_new] = value_of_.try_emplace(id, values_.size());
-    if (is_new) values_.push_back({bits_of(story, id)});
-    ++values_[entry->second].readers;
-    readings_.emplace_back(node, entry->second);
-    link(values_[entry->second].writer, node);
+    if (!has_value(id)) add_value(story, id);
+    const std::uint32_t value = places_[index(id)];
+    ++values_[value].readers;
+    readings_.emplace_back(node, value);
+    link(values_[value].writer, node);
   }
 
   void link(std::optional<std::uint32_t> from, std::uint32_t to) {
@@ -214,13 +222,13 @@ class Precedence {
   }
 
   std::uint32_t count_;
+  /// By index of id: its place in `values_`, if it has one.
+  Order& places_;
   std::vector<Node> nodes_;
   /// By node: other nodes, and values. The pairs are only for making them.
   Lists before_, after_, reads_, writes_;
   std::vector<std::pair<std::uint32_t, std::uint32_t>> links_, readings_, writings_;
   std::vector<Datum> values_;
-  std::pmr::monotonic_buffer_resource memory_;
-  std::pmr::unordered_map<ir::Id, std::uint32_t> value_of_{&memory_};
   Schedule schedule_;
   Order path_, ready_;
   double live_bits_ = 0;
@@ -286,24 +294,24 @@ void follow_schedule(ir::Block& block, const Precedence& graph, Order order) {
 
 /// Returns whether the written order of some block's draws is worth improving or, with `search`, was
 /// improved.
-bool order_block(const Story& story, ir::Block& block, bool search, Budget& budget) {
+bool order_block(const Story& story, ir::Block& block, bool search, Order& scratch, Budget& budget) {
   constexpr double costly = 1e4;
   bool found = false;
   bool has_effects = false;
   for (ir::Instruction& instruction : block.instructions) {
-    for (ir::Block& inner : instruction.blocks) found |= order_block(story, inner, search, budget);
+    for (ir::Block& inner : instruction.blocks) found |= order_block(story, inner, search, scratch, budget);
     has_effects |= instruction.op != ir::Op::Apply;
   }
   if (!has_effects || block.instructions.size() < 3) return found;
   budget.spend(200 * block.instructions.size());
-  Precedence strict(story, block, true);
+  Precedence strict(story, block, true, scratch);
   Schedule best = strict.schedule(strict.draws);
   const double written = best.cost;
   const bool is_doubtful = strict.draws.size() > 2 && best.width > 2 && written > costly;
   if (search && is_doubtful) {
     if (Schedule other = best_schedule(strict, budget); 2 * other.cost < best.cost) best = std::move(other);
     if (best.cost > 10 * costly && strict.constrains_failures) {
-      Precedence relaxed(story, block, false);
+      Precedence relaxed(story, block, false, scratch);
       if (Schedule other = best_schedule(relaxed, budget); 8 * other.cost < best.cost)
         best = std::move(other);
     }
@@ -315,11 +323,13 @@ bool order_block(const Story& story, ir::Block& block, bool search, Budget& budg
 }  // namespace
 
 bool hoist_pure_code(Story& story, Budget& budget) {
-  return order_block(story, story.program.body, false, budget);
+  Order scratch(story.variables.size());
+  return order_block(story, story.program.body, false, scratch, budget);
 }
 
 bool reorder_draws(Story& story, Budget& budget) {
-  return order_block(story, story.program.body, true, budget);
+  Order scratch(story.variables.size());
+  return order_block(story, story.program.body, true, scratch, budget);
 }
 
 }  // namespace surely::exact::general

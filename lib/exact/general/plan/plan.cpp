@@ -1,8 +1,8 @@
 #include "exact/general/plan/plan.hpp"
 
 #include <cmath>
-#include <unordered_map>
 
+#include "exact/numbering.hpp"
 #include "ir/uses.hpp"
 
 namespace surely::exact::general {
@@ -98,6 +98,7 @@ class Planner {
   /// each after a compound one, are kernels, which may be empty.
   std::vector<Piece> cut(std::span<const ir::Instruction> instructions) const {
     std::vector<Piece> pieces(1);
+    pieces.reserve(instructions.size() / 2 + 2);
     for (const ir::Instruction& instruction : instructions) {
       const int draws = draws_in(story_, instruction);
       if (draws == too_many) {
@@ -154,11 +155,10 @@ class Planner {
   }
 
   /// Sets what the piece reads, in order of first use, and returns what it defines.
-  const Ids& list_variables(Piece& piece) {
+  const std::vector<ir::Id>& list_variables(Piece& piece) {
     made_.clear();
-    piece.reads.reserve(4);
     ++visit_;
-    const auto note = [&](ir::Id id, Ids& list) {
+    const auto note = [&](ir::Id id, auto& list) {
       if (!story_.is_constant(id) && std::exchange(seen_[index(id)], visit_) != visit_) list.push_back(id);
     };
     for (const ir::Instruction& instruction : piece.code) {
@@ -185,7 +185,6 @@ class Planner {
     for (const ir::Id id : step.removed) {
       if (story_[id].is_moment) step.inputs.push_back(id);
     }
-    step.removed.reserve(step.inputs.size());
     for (const ir::Id id : piece.reads) {
       const bool lasts = contains(piece.lasting, id);
       if (!lasts || story_[id].is_moment) step.removed.push_back(id);
@@ -195,11 +194,16 @@ class Planner {
     builder_.add(piece.code);
     for (const auto& [source, target] : piece.moves) builder_.add_move(source, target);
     builder_.finish(step.outputs);
-    const auto [entry, is_new] = memos_.try_emplace(builder_.signature());
-    if (is_new) entry->second = add_memo(builder_.kernel());
-    if (!is_new) plan_.is_shared[entry->second] = true;
-    step.memo = entry->second;
+    step.memo = memo_of(builder_.kernel());
     return step;
+  }
+
+  std::uint32_t memo_of(const Kernel& kernel) {
+    const std::uint32_t number = kernel_numbers_.find_or_add(
+        kernel.hash(), [&](std::uint32_t other) { return plan_.kernels[memos_[other]] == kernel; });
+    if (number == memos_.size()) return memos_.emplace_back(add_memo(kernel));
+    plan_.is_shared[memos_[number]] = true;
+    return memos_[number];
   }
 
   Step compile_compound(const Piece& piece) {
@@ -275,17 +279,19 @@ class Planner {
     step.form = Step::Form::Call;
     step.function = call.function;
     step.outputs = call.results;
-    std::erase_if(step.removed, [&](ir::Id id) { return contains(piece.lasting, id); });
+    erase_if(step.removed, [&](ir::Id id) { return contains(piece.lasting, id); });
     step.blocks.push_back(compile({}, {piece.reads, {}, call.operands, function.parameters}));
   }
 
   Plan& plan_;
   Story& story_;
   KernelBuilder builder_;
-  std::unordered_map<std::string, std::uint32_t> memos_;
+  /// The memo of each distinct kernel.
+  Numbering kernel_numbers_;
+  std::vector<std::uint32_t> memos_;
   /// A variable is live if its entry is the current era, and seen if its entry is the current visit.
   std::vector<std::uint32_t> live_, seen_;
-  Ids made_;
+  std::vector<ir::Id> made_;
   std::uint32_t era_ = 0;
   std::uint32_t visit_ = 0;
   int nesting_ = 0;

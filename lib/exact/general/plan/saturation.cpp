@@ -143,7 +143,6 @@ Demand operand_demand(const Story& story, const ir::Instruction& apply, std::siz
   const auto is_number = [&](ir::Id id) {
     return story[id].is_number() && !story[id].kinds.has(Kind::Formula);
   };
-  const bool of_numbers = std::all_of(operands.begin(), operands.end(), is_number);
   const bool is_dividend =
       apply.is(Builtin::Divide) && place == 0 && story[operands[0]].is_exact_number() && result.is_needed();
   if (story[apply.results[0]].may_fail && !is_dividend) return Demand::everything();
@@ -151,7 +150,8 @@ Demand operand_demand(const Story& story, const ir::Instruction& apply, std::siz
   const Demand tested{result.low, result.high, result.period};
   if (apply.is(Builtin::Select)) return place == 0 ? Demand::everything() : tested;
   if (apply.is(Builtin::Contains) && place == 1) return of_member(story.program.constant(operands[0]));
-  if (!of_numbers || operands.size() > 2) return Demand::everything();
+  if (operands.size() > 2 || !std::all_of(operands.begin(), operands.end(), is_number))
+    return Demand::everything();
   return operands.size() == 1 ? of_unary(apply.builtin, tested) : of_binary(story, apply, place == 0, tested);
 }
 

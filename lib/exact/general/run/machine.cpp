@@ -106,7 +106,7 @@ std::size_t count_distinct(const Table& table, const Ids& columns) {
 /// The work is repeated either for each value of the inputs or for each value of the other columns.
 bool has_fewer_inputs_than_riders(const Table& table, const Step& step) {
   Ids riders = table.columns;
-  std::erase_if(riders, [&](ir::Id id) { return contains(step.inputs, id); });
+  erase_if(riders, [&](ir::Id id) { return contains(step.inputs, id); });
   return !riders.empty() && count_distinct(table, step.inputs) < count_distinct(table, riders);
 }
 

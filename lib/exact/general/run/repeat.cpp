@@ -78,7 +78,7 @@ Table Machine::run_repeat(const Step& step, Table table, Leaks& leaks) {
 }
 
 void Machine::take_turns(const Step& step, std::int64_t turns, Table& running, Table& stopped, Leaks& leaks) {
-  constexpr std::int64_t first_leap = 4, first_forecast = 32;
+  constexpr std::int64_t first_leap = 2, first_forecast = 32;
   std::size_t earlier_rows = 0;
   for (std::int64_t done = 1; done <= turns && !running.empty(); ++done) {
     const std::uint64_t before = context_.budget.left();
@@ -109,12 +109,14 @@ bool Machine::leap(const Step& step, std::int64_t turns, double plain_work, Tabl
                    Leaks& leaks) {
   const double squarings = std::bit_width(static_cast<std::uint64_t>(turns)) + 1;
   const double allowed = std::min(plain_work, static_cast<double>(context_.budget.left())) / 2;
-  const double most_states = std::cbrt(allowed / squarings / work_per_product);
+  const auto are_too_many = [&](double states) {
+    return states * states * states * squarings * work_per_product > allowed;
+  };
   // A state is a row and whether the loop goes on from it.
   const Ids columns = running.columns;
   Keys states(columns.size() + 1);
   std::vector<Word> key(states.width(), bool_word(true));
-  if (static_cast<double>(running.size()) > most_states) return false;
+  if (are_too_many(static_cast<double>(running.size()))) return false;
   for (std::size_t row = 0; row < running.size(); ++row) {
     std::copy_n(running.keys[row], columns.size(), key.begin());
     states.add(key.data());
@@ -123,7 +125,7 @@ bool Machine::leap(const Step& step, std::int64_t turns, double plain_work, Tabl
   // The states come in order of the fewest steps to them. One that takes all the turns must not be run on.
   std::int64_t steps = 0;
   for (std::size_t from = 0, next_level = states.size(); from < states.size(); ++from) {
-    if (static_cast<double>(states.size()) > most_states) return false;
+    if (are_too_many(static_cast<double>(states.size()))) return false;
     if (from == next_level) {
       if (++steps == turns) break;
       next_level = states.size();

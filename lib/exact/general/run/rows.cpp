@@ -67,7 +67,7 @@ void merge_into(Table& target, Table rows, Context& context) {
 std::map<Word, Table> split(const Table& table, ir::Id column, bool keep, Context& context) {
   context.budget.spend(300 + 60 * table.size());
   Ids columns = table.columns;
-  if (!keep) std::erase(columns, column);
+  if (!keep) erase(columns, column);
   const Places places = table.places_of(columns);
   const std::uint32_t place = table.place_of(column);
   std::vector<Word> key(columns.size());

@@ -17,7 +17,6 @@ class Pusher {
   Pusher(const Table& table, const Step& step, const Story& story, Context& context)
       : table_(table), step_(step), story_(story), context_(context), inputs_(table.places_of(step.inputs)) {
     Ids columns;
-    columns.reserve(table.columns.size() + step.outputs.size());
     for (std::uint32_t place = 0; place < table.columns.size(); ++place) {
       if (contains(step.removed, table.columns[place])) continue;
       if (story[table.columns[place]].is_moment) riding_moments_.push_back(place);
@@ -275,7 +274,7 @@ class Pusher {
   const Story& story_;
   Context& context_;
   Places inputs_, riders_, riding_moments_, made_moments_;
-  boost::container::small_vector<Word, 8> key_;
+  SmallVector<Word, 8> key_;
   Table found_;
   Table result_;
   /// Over the table's denominator.

@@ -3,6 +3,8 @@
 #include <array>
 #include <bit>
 
+#include "value/cost.hpp"
+
 namespace surely::exact::general {
 
 void Keys::clear() {
@@ -49,7 +51,7 @@ Word Pool::pooled(const Value& value) {
 std::size_t words_in(const Value& value) {
   switch (value.kind()) {
     case Kind::Int: return value.is_small() ? 0 : 4 + value.to_integer().bits() / 64;
-    case Kind::Fraction: return 8 + value.to_rational().denominator().bits() / 16;
+    case Kind::Fraction: return 6 + 2 * words_of_number(value);
     case Kind::Formula: return 200 + value.to_formula().size();
     case Kind::Str: return 2 + value.text().size() / 8;
     case Kind::Tuple:

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <boost/container/small_vector.hpp>
-
 #include "exact/general/table/keys.hpp"
 #include "exact/general/table/weight.hpp"
 #include "ir/program.hpp"
 
 namespace surely::exact::general {
 
-using Ids = std::vector<ir::Id>;
+using ir::Ids;
 /// Places of columns in a row.
-using Places = boost::container::small_vector<std::uint32_t, 8>;
+using Places = SmallVector<std::uint32_t, 8>;
 
 inline bool contains(const Ids& ids, ir::Id id) { return std::find(ids.begin(), ids.end(), id) != ids.end(); }
 

@@ -24,6 +24,7 @@ Weight Weight::of(const Value& number) {
 }
 
 bool Weight::is_zero() const {
+  if (whole() != nullptr) return whole()->is_zero();
   return std::visit([](const auto& number) { return number.is_zero(); }, number_);
 }
 
@@ -32,7 +33,7 @@ std::optional<int> Weight::sign() const {
 }
 
 std::size_t Weight::length() const {
-  if (whole() != nullptr) return (*whole()->raw() >> 62) == 1 ? whole()->bits() / 64 : 0;
+  if (whole() != nullptr) return whole()->is_big() ? whole()->bits() / 64 : 0;
   if (fraction() != nullptr) return 50 + fraction()->numerator().bits() + fraction()->denominator().bits();
   return is_formula() ? 1000 + 20 * std::get<Formula>(number_).size() : 0;
 }

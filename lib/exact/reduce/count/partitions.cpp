@@ -1,6 +1,6 @@
 #include "exact/reduce/count/partitions.hpp"
 
-#include "exact/reduce/graph/numbering.hpp"
+#include "exact/numbering.hpp"
 
 namespace surely::exact::reduce {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "diagnostic/budget.hpp"
-#include "exact/reduce/graph/numbering.hpp"
+#include "exact/numbering.hpp"
 
 namespace surely::exact::reduce {
 

@@ -85,8 +85,9 @@ class BoardFinder {
 /// For each j, the ways to put a hit in j of the places.
 std::vector<Integer> rook_numbers(const std::vector<Board>& boards, Budget& budget) {
   std::vector<Integer> numbers{1};
+  numbers.reserve(boards.size() + 1);
   for (const Board& board : boards) {
-    std::vector<Integer> own{1};
+    SmallVector<Integer> own{1};
     for (std::int64_t j = 0; j < std::min(board.places, board.cards); ++j)
       own.push_back(floor_divide(own.back() * ((board.places - j) * (board.cards - j)), j + 1));
     budget.spend(own.size() * numbers.size() * (10 + numbers[numbers.size() / 2].bits() / 64));
@@ -103,7 +104,7 @@ std::vector<Integer> rook_numbers(const std::vector<Board>& boards, Budget& budg
 Value value_given(Graph& graph, Node node, Node top, const Value& value) {
   if (node == top) return value;
   if (graph.value(node) != nullptr) return *graph.value(node);
-  std::vector<Value> operands;
+  SmallVector<Value> operands;
   for (const Node operand : graph[node].operands) operands.push_back(value_given(graph, operand, top, value));
   return graph.compute(graph[node], operands);
 }

@@ -14,11 +14,11 @@ Node Algebra::apply(Builtin builtin, Nodes operands) {
                        builtin == Builtin::Or;
   if (is_link && std::all_of(operands.begin(), operands.end(), is_scalar))
     return graph_.apply(builtin, operands);
-  Cell call{{Form::Apply, builtin}, operands};
-  if (const auto found = done_.find(call); found != done_.end()) return found->second;
+  const Cell call{{Form::Apply, builtin}, operands};
+  if (const Node* const known = done_.find(call)) return *known;
   graph_.budget().spend(200);
   const Node result = rewrite(builtin, operands);
-  done_.emplace(std::move(call), result);
+  done_.try_add(call, result);
   return result;
 }
 

@@ -99,7 +99,7 @@ class Algebra {
 
   Graph& graph_;
   bool in_steps_;
-  std::unordered_map<Cell, Node, CellHash> done_;
+  FlatMap<Cell, Node, CellHash> done_;
   std::unordered_map<Node, Bag> bags_;
   std::unordered_map<Node, Node> finished_;
   /// Of a Select: whether it only picks, and if so whether it was worked out from another that does.

@@ -3,8 +3,8 @@
 /// that this still needs; whatever the rest of the run will not read is forgotten, so that states merge.
 /// These are the derivatives of Brzozowski, and the nodes of a decision diagram.
 
+#include "exact/numbering.hpp"
 #include "exact/reduce/graph/expression.hpp"
-#include "exact/reduce/graph/numbering.hpp"
 
 namespace surely::exact::reduce {
 
@@ -51,18 +51,29 @@ class Automaton {
   std::size_t size() const { return states_.size(); }
 
  private:
-  /// The shape that follows once some conditions are known, and the cells whose values it keeps.
-  struct Sequel {
-    std::uint32_t shape = 0;
-    Nodes kept;
-  };
-
   /// A Constant or a Lookup: its value is `entries[face * stride]`.
   struct Leaf {
     Node node;
     std::uint32_t stride;
     const Value* entries;
   };
+  /// Cells to work out, by sort.
+  struct Recipe {
+    Nodes holes;
+    SmallVector<Leaf> leaves;
+    Nodes operations;
+    std::size_t size = 0;
+  };
+  /// The shape that follows once some conditions are known, the cells whose values it keeps, and what those
+  /// need besides what the conditions did.
+  struct Sequel {
+    std::uint32_t shape = 0;
+    Nodes kept;
+    Recipe recipe;
+    /// Whether what it keeps depends on the face, other than through the conditions.
+    bool reads_face = false;
+  };
+
   struct Shape {
     Expression expression;
     std::size_t sources_left = 0;
@@ -75,12 +86,12 @@ class Automaton {
     std::vector<Naming> namings;
     /// What it settles to once every hole has been paid out.
     std::optional<Step> when_bare;
-    /// The cells that can be worked out next, by sort, and those of them that choose among the others.
-    Nodes holes;
-    boost::container::small_vector<Leaf, 4> leaves;
-    Nodes operations;
-    Nodes conditions;
+    /// The cells that can be worked out next, those of them that choose among the others, and those that
+    /// these need.
     std::vector<bool> is_ready;
+    Nodes conditions;
+    std::vector<bool> is_for_conditions;
+    Recipe recipe;
     /// By what the conditions come to, and the one that was used last.
     std::map<std::string, Sequel> sequels;
     const std::pair<const std::string, Sequel>* latest = nullptr;
@@ -91,15 +102,30 @@ class Automaton {
     std::uint32_t first_value;
   };
 
+  /// What a condition has come to: '0', '1', or '!' for a fault.
+  static char decision(const Value& value) {
+    if (is_fault(value)) return '!';
+    return value.is(Kind::Bool) && value.small() == 0 ? '0' : '1';
+  }
+
   const Shape& shape_of(State state) const { return shapes_[states_[state].shape]; }
+
+  // In shapes.cpp.
   std::uint32_t add_shape(Expression expression);
   void choose_source(Shape& shape);
   void find_ready(Shape& shape);
-
+  /// For the `wanted` cells and all that they need, unless `is_done` has them already. It then has.
+  Recipe recipe_for(const Expression& expression, const Nodes& wanted, std::vector<bool>& is_done) const;
   Sequel derive(const Shape& shape);
-  const Sequel& follow(Shape& shape);
-  /// Works out what is ready, given the holes. Leaves the next shape's in holes_, and gives that shape.
-  std::uint32_t advance(Shape& shape, const Value* holes, std::uint32_t face);
+
+  void work_out(const Recipe& recipe, const Expression& expression, const Value* holes, std::uint32_t face);
+  /// Works out the conditions, given the holes.
+  const Sequel& decide(Shape& shape, const Value* holes, std::uint32_t face);
+  /// Then works out the next shape's holes, leaves them in holes_, and gives that shape.
+  std::uint32_t keep(const Shape& shape, const Sequel& sequel, const Value* holes, std::uint32_t face);
+  std::uint32_t advance(Shape& shape, const Value* holes, std::uint32_t face) {
+    return keep(shape, decide(shape, holes, face), holes, face);
+  }
   /// The state that has this shape and holes_, after any silent steps.
   Step settle(std::uint32_t shape);
   State add_state(std::uint32_t shape);
@@ -116,6 +142,12 @@ class Automaton {
   Numbering state_numbers_;
   std::uint64_t bytes_ = 0;
   Step start_;
+  /// The last step that would be the same for any face with that sequel.
+  struct {
+    State from = 0;
+    const Sequel* sequel = nullptr;
+    Step step;
+  } blind_;
 
   std::vector<Value> holes_;
   std::vector<Value> registers_;

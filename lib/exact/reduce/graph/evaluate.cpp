@@ -109,7 +109,7 @@ std::vector<Value> Graph::compute_table(const Cell& cell, std::uint32_t faces) {
     std::size_t stride;
     const Value& operator[](std::uint32_t face) const { return first[face * stride]; }
   };
-  boost::container::small_vector<Column, 4> columns;
+  SmallVector<Column> columns;
   for (const Node operand : cell.operands) {
     const Value* const known = value(operand);
     columns.push_back(known != nullptr ? Column{known, 0} : Column{table((*this)[operand].detail).data(), 1});

@@ -40,17 +40,20 @@ std::uint32_t Graph::add_source(Source source) {
 
 std::uint32_t Graph::add_table(std::vector<Value> entries) {
   budget_.spend(entries.size() * work_per_entry);
-  const Value list = Value::list(std::move(entries));
-  const auto [found, is_new] = table_numbers_.try_emplace(list, tables_.size());
-  if (!is_new) return found->second;
-  Table& table = tables_.emplace_back(Table{.entries = list});
-  const auto all = list.items();
+  std::size_t hash = 0;
+  for (const Value& entry : entries) hash = mix(hash, entry.is_small() ? entry.small() + 1 : entry.hash());
+  const std::uint32_t number = table_numbers_.find_or_add(
+      hash, [&](std::uint32_t other) { return tables_[other].entries == entries; });
+  if (number < tables_.size()) return number;
+  Table& table = tables_.emplace_back(Table{.entries = std::move(entries)});
+  const std::vector<Value>& all = table.entries;
   const auto is_plain = [&](const Value& entry) { return entry.is_small() && entry.is(all[0].kind()); };
   const auto is_less = [](const Value& a, const Value& b) { return a.small() < b.small(); };
   if (!all.empty() && std::all_of(all.begin(), all.end(), is_plain)) {
     const auto [least, most] = std::minmax_element(all.begin(), all.end(), is_less);
-    table.facts = ir::join(ir::facts_of(*least), ir::facts_of(*most));
-    return found->second;
+    table.facts = ir::facts_of(*least);
+    table.facts.range.high = ir::facts_of(*most).range.high;
+    return number;
   }
   const Value* previous = nullptr;
   for (const Value& entry : all) {
@@ -61,7 +64,7 @@ std::uint32_t Graph::add_table(std::vector<Value> entries) {
       previous = &entry;
     }
   }
-  return found->second;
+  return number;
 }
 
 Value Graph::add_fault(const Fault& fault) {
@@ -71,7 +74,7 @@ Value Graph::add_fault(const Fault& fault) {
   return Value::handle(found->second);
 }
 
-Node Graph::intern(Cell cell, ir::Facts facts, bool fallible) {
+Node Graph::intern(const Cell& cell, ir::Facts facts, bool fallible) {
   const Node number =
       node_numbers_.find_or_add(CellHash()(cell), [&](Node other) { return (*this)[other] == cell; });
   if (number < nodes_.size()) return number;
@@ -90,14 +93,13 @@ Node Graph::intern(Cell cell, ir::Facts facts, bool fallible) {
   const bool spelt_out = cell.is(Builtin::MakeList) || cell.is(Builtin::MakeTuple) || chooses_list ||
                          (cell.is(Builtin::Append) && is_spelt_out(cell.operands[0]));
   const Value* const known = cell.form == Form::Constant ? &constants_[cell.detail] : nullptr;
-  nodes_.push_back(&entries_.emplace_back(
-      Entry{std::move(cell), std::move(facts), fallible, may_be_fault, spelt_out, known}));
+  nodes_.push_back(
+      &entries_.emplace_back(Entry{cell, std::move(facts), fallible, may_be_fault, spelt_out, known}));
   return number;
 }
 
 Node Graph::constant(const Value& value) {
-  const auto [found, is_new] = constant_nodes_.try_emplace(value, nodes_.size());
-  if (!is_new) return found->second;
+  if (const auto [node, is_new] = constant_nodes_.try_add(value, nodes_.size()); !is_new) return node;
   const Operation operation{.detail = static_cast<std::uint32_t>(constants_.size())};
   const Value& kept = constants_.emplace_back(value);
   return intern({operation}, is_fault(kept) ? ir::Facts{} : ir::facts_of(kept), is_fault(kept));
@@ -123,9 +125,9 @@ std::optional<Node> Graph::tabulate(const Cell& cell) {
     }
   }
   if (!source) {
-    boost::container::small_vector<Value, 4> operands;
+    SmallVector<Value> operands;
     for (const Node operand : cell.operands) operands.push_back(*value(operand));
-    return constant(compute(cell, {operands.data(), operands.size()}));
+    return constant(compute(cell, operands));
   }
   // A list stays spelt out, so that it can still be taken apart.
   if (cell.is(Builtin::MakeList) || cell.is(Builtin::Append)) return std::nullopt;
@@ -133,10 +135,9 @@ std::optional<Node> Graph::tabulate(const Cell& cell) {
   Cell recipe{cell};
   for (Node& operand : recipe.operands)
     operand = 2 * (*this)[operand].detail + (value(operand) == nullptr ? 1 : 0);
-  auto found = derived_tables_.find(recipe);
-  if (found == derived_tables_.end())
-    found = derived_tables_.emplace(recipe, add_table(compute_table(cell, sources_[*source].faces))).first;
-  return lookup(*source, found->second);
+  if (const std::uint32_t* const known = derived_tables_.find(recipe)) return lookup(*source, *known);
+  const std::uint32_t table = add_table(compute_table(cell, sources_[*source].faces));
+  return lookup(*source, derived_tables_[recipe] = table);
 }
 
 ir::Inference Graph::infer(const Cell& cell) const {
@@ -144,9 +145,9 @@ ir::Inference Graph::infer(const Cell& cell) const {
   if (cell.form == Form::Check) return {ir::facts_of(Value::boolean(true)), false};
   if (cell.form == Form::Then) return {facts(operands[1]), false};
   if (cell.is(Builtin::Select)) return {ir::join(facts(operands[1]), facts(operands[2])), false};
-  boost::container::small_vector<const ir::Facts*, 4> known;
+  SmallVector<const ir::Facts*> known;
   for (const Node operand : operands) known.push_back(&facts(operand));
-  return ir::infer(cell.builtin, {known.data(), known.size()});
+  return ir::infer(cell.builtin, known);
 }
 
 std::optional<Node> Graph::settled(const Cell& cell, const ir::Inference& inference) {
@@ -156,7 +157,7 @@ std::optional<Node> Graph::settled(const Cell& cell, const ir::Inference& infere
   return only ? std::optional(constant(*only)) : std::nullopt;
 }
 
-Node Graph::build(Cell cell) {
+Node Graph::build(const Cell& cell) {
   if (const auto known =
           node_numbers_.find(CellHash()(cell), [&](Node other) { return (*this)[other] == cell; }))
     return *known;
@@ -167,7 +168,7 @@ Node Graph::build(Cell cell) {
   if (const auto tabulated = tabulate(cell)) return *tabulated;
   ir::Inference inference = infer(cell);
   if (const auto known = settled(cell, inference)) return *known;
-  return intern(std::move(cell), std::move(inference.result), inference.may_fail);
+  return intern(cell, std::move(inference.result), inference.may_fail);
 }
 
 Node Graph::apply(Builtin builtin, Nodes operands) {
@@ -258,7 +259,7 @@ Node Graph::check(Node node, Span span) {
   const Cell& cell = (*this)[node];
   if (!cell.is(Builtin::Select) || may_be_fault(cell.operands[0])) return build(call);
   // Checking each arm of a choice does not read the values of those that cannot fail.
-  if (const auto found = checked_choices_.find(call); found != checked_choices_.end()) return found->second;
+  if (const Node* const known = checked_choices_.find(call)) return *known;
   const Node yes = check(cell.operands[1], span);
   const Node checked = select(cell.operands[0], yes, check(cell.operands[2], span));
   return checked_choices_[call] = checked;
@@ -270,7 +271,7 @@ Node Graph::then(Node first, Node second) {
   return build({{Form::Then}, {first, second}});
 }
 
-Nodes Graph::run(const ir::Instruction& loop, const std::vector<ir::Id>& inputs, Nodes values,
+Nodes Graph::run(const ir::Instruction& loop, const ir::Ids& inputs, Nodes values,
                  const ir::Analysis& analysis) {
   const auto is_this = [&](const Loop& other) { return other.instruction == &loop; };
   const auto number =

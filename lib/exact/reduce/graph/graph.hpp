@@ -5,13 +5,12 @@
 /// fails gives a fault, which is a value like any other and stops a run only where a Check meets it.
 
 #include <array>
-#include <boost/container/small_vector.hpp>
 #include <deque>
 #include <map>
 #include <unordered_map>
 
 #include "diagnostic/budget.hpp"
-#include "exact/reduce/graph/numbering.hpp"
+#include "exact/flat_map.hpp"
 #include "exact/reduce/symmetry/naming.hpp"
 #include "ir/facts.hpp"
 
@@ -19,7 +18,7 @@ namespace surely::exact::reduce {
 
 /// Operands come before their users.
 using Node = std::uint32_t;
-using Nodes = boost::container::small_vector<Node, 4>;
+using Nodes = SmallVector<Node>;
 
 enum class Form : std::uint8_t {
   Constant,  ///< detail: its place among the graph's constants
@@ -115,8 +114,7 @@ class Graph {
   Node check(Node node, Span span);
   Node then(Node first, Node second);
   /// The results of a loop that neither draws nor observes, given the values of the variables `inputs`.
-  Nodes run(const ir::Instruction& loop, const std::vector<ir::Id>& inputs, Nodes values,
-            const ir::Analysis& analysis);
+  Nodes run(const ir::Instruction& loop, const ir::Ids& inputs, Nodes values, const ir::Analysis& analysis);
 
   /// The constant that an operation is sure to give, if the facts of its operands show one.
   std::optional<Node> settled_by_facts(const Cell& cell) { return settled(cell, infer(cell)); }
@@ -146,7 +144,7 @@ class Graph {
   Nodes cone(Node root) const;
 
   const std::vector<Source>& sources() const { return sources_; }
-  std::span<const Value> table(std::uint32_t number) const { return tables_[number].entries.items(); }
+  std::span<const Value> table(std::uint32_t number) const { return tables_[number].entries; }
   const Fault& fault(const Value& value) const { return faults_[value.small()]; }
   Budget& budget() const { return budget_; }
   /// Throws GaveUp if one of the few large tables that are held at once should not have this many bytes.
@@ -162,19 +160,19 @@ class Graph {
     const Value* value = nullptr;
   };
   struct Table {
-    Value entries;
+    std::vector<Value> entries;
     ir::Facts facts;
     bool has_faults = false;
   };
   struct Loop {
     const ir::Instruction* instruction;
-    std::vector<ir::Id> inputs;
+    ir::Ids inputs;
   };
 
-  Node intern(Cell cell, ir::Facts facts, bool fallible);
+  Node intern(const Cell& cell, ir::Facts facts, bool fallible);
   Node connect(Builtin connective, Node a, Node b);
   std::optional<Node> merge_bounds(Builtin connective, Node a, Node b);
-  Node build(Cell cell);
+  Node build(const Cell& cell);
   std::optional<Node> tabulate(const Cell& cell);
   /// The values, face by face, of an operation on Constants and on Lookups of one source.
   std::vector<Value> compute_table(const Cell& cell, std::uint32_t faces);
@@ -189,14 +187,14 @@ class Graph {
   std::vector<const Entry*> nodes_;
   Numbering node_numbers_;
   /// What checking a choice has come to.
-  std::unordered_map<Cell, Node, CellHash> checked_choices_;
+  FlatMap<Cell, Node, CellHash> checked_choices_;
   std::deque<Value> constants_;
-  std::unordered_map<Value, Node, ValueHash> constant_nodes_;
+  FlatMap<Value, Node, ValueHash> constant_nodes_;
   std::vector<Source> sources_;
   std::deque<Table> tables_;
-  std::unordered_map<Value, std::uint32_t, ValueHash> table_numbers_;
+  Numbering table_numbers_;
   /// The table that an operation makes of tables and constants.
-  std::unordered_map<Cell, std::uint32_t, CellHash> derived_tables_;
+  FlatMap<Cell, std::uint32_t, CellHash> derived_tables_;
   std::vector<Loop> loops_;
   std::vector<Span> spans_;
   std::deque<Fault> faults_;

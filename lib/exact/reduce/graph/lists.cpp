@@ -275,7 +275,7 @@ Node Algebra::shifted(Node pick, Node step) {
   const Cell& cell = graph_[pick];
   if (!cell.is(Builtin::Select)) return graph_.apply(Builtin::Add, {pick, step});
   const Cell call{{Form::Apply, Builtin::Add}, {pick, step}};
-  if (const auto found = done_.find(call); found != done_.end()) return found->second;
+  if (const Node* const known = done_.find(call)) return *known;
   const Node yes = shifted(cell.operands[1], step);
   const Node result = graph_.select(cell.operands[0], yes, shifted(cell.operands[2], step));
   return done_[call] = result;

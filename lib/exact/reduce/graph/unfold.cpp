@@ -171,7 +171,7 @@ class Unfolder {
     return yes;
   }
 
-  Effect run_loop(const ir::Instruction& loop, const std::vector<ir::Id>& inputs) {
+  Effect run_loop(const ir::Instruction& loop, const ir::Ids& inputs) {
     const Node count = read(loop.operands[0]);
     const auto split_on = [&](Node choice) {
       return branch(graph_[choice].operands[0], [&](bool) { return run_loop(loop, inputs); });
@@ -325,7 +325,7 @@ class Unfolder {
   Nodes nodes_;
   Path path_{graph_};
   std::vector<Cursor> cursors_;
-  std::map<std::pair<Distribution, std::vector<ir::Id>>, std::uint32_t> face_tables_;
+  std::map<std::pair<Distribution, ir::Ids>, std::uint32_t> face_tables_;
   std::optional<ir::Analysis> analysis_;
   int open_loops_ = 0;
   bool has_deck_ = false;

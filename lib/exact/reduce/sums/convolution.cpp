@@ -116,29 +116,21 @@ class Convolver {
   }
 
   bool may_have_sums() const {
-    // Each sum, and how many terms it has.
-    std::vector<std::pair<ir::Id, std::size_t>> sums;
-    bool draws = false;
+    FlatMap<ir::Id, std::size_t> terms_of_sum;
+    bool draws = false, has_long_sum = false;
     for (const ir::Instruction& instruction : block_.instructions) {
       if (instruction.op == ir::Op::Loop) return true;
       draws |= instruction.op == ir::Op::Draw;
-      if (adds(instruction)) sums.emplace_back(instruction.results[0], 0);
-    }
-    std::sort(sums.begin(), sums.end());
-    const auto find = [&](ir::Id id) {
-      return std::lower_bound(sums.begin(), sums.end(), std::pair(id, 0UL));
-    };
-    for (const ir::Instruction& instruction : block_.instructions) {
-      if (!draws || !adds(instruction)) continue;
+      if (has_long_sum || !adds(instruction)) continue;
       std::size_t terms = 0;
       for (const ir::Id operand : instruction.operands) {
-        const auto part = find(operand);
-        terms += part != sums.end() && part->first == operand ? part->second : 1;
+        const std::size_t* const known = terms_of_sum.find(operand);
+        terms += known != nullptr ? *known : 1;
       }
-      if (terms >= fewest_terms) return true;
-      find(instruction.results[0])->second = terms;
+      terms_of_sum[instruction.results[0]] = terms;
+      has_long_sum = terms >= fewest_terms;
     }
-    return false;
+    return draws && has_long_sum;
   }
 
   void replace_sums() {

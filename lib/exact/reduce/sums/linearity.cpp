@@ -103,7 +103,7 @@ class Splitter {
       return !instruction.operands.empty() && !analysis.may_fail(instruction.results[0]) &&
              std::all_of(instruction.operands.begin(), instruction.operands.end(), is_number);
     };
-    const std::vector<ir::Id>& outputs = program_.body.yields;
+    const ir::Ids& outputs = program_.body.yields;
     for (std::size_t i = 0; i < (is_mean() ? 1 : 2); ++i)
       forms_.push_back(expand(program_, outline_, outputs[i], is_safe));
     for (std::uint32_t place = 0; place < outline_.size(); ++place) {
@@ -144,7 +144,7 @@ class Splitter {
     const ir::Id middle = std::next(forms_[0].terms.begin(), std::ssize(forms_[0].terms) / 2)->first;
     const std::uint64_t before = budget.left();
     Budget share = budget.share(std::min(0.1, 1 / count));
-    solver_(with_program(query_, excerpt(program_, part_for(std::vector(forms_.size(), middle)))), share);
+    solver_(with_program(query_, excerpt(program_, part_for(ir::Ids(forms_.size(), middle)))), share);
     return count * static_cast<double>(before - budget.left());
   }
 
@@ -191,7 +191,7 @@ class Splitter {
                                (is_mean() || are_apart() ? 1 : forms_[1].terms.size()));
   }
 
-  Part part_for(std::vector<ir::Id> outputs) const {
+  Part part_for(ir::Ids outputs) const {
     const Places places = places_for(outputs);
     if (query_.grouped) outputs.push_back(program_.body.yields.back());
     return outline_.part(places, std::move(outputs));
@@ -201,7 +201,7 @@ class Splitter {
     if (const auto place = outline_.definition(id)) places.push_back(*place);
   }
 
-  Places places_for(const std::vector<ir::Id>& outputs) const {
+  Places places_for(const ir::Ids& outputs) const {
     Places places = shared_;
     for (const ir::Id output : outputs) add_definition(output, places);
     return outline_.ancestors(std::move(places));
@@ -261,7 +261,7 @@ class Splitter {
 
   void add_pairs(Budget& budget) {
     // Under no observation, two terms that share no instruction are independent.
-    std::vector<std::vector<ir::Id>> readers(outline_.size());
+    std::vector<ir::Ids> readers(outline_.size());
     for (const auto& [id, multiple] : forms_[1].terms) {
       const Places places = places_for({id});
       budget.spend(100 * places.size());
@@ -279,7 +279,7 @@ class Splitter {
     }
   }
 
-  void add_piece(std::vector<ir::Id> outputs, const Rational& multiple, Budget& budget) {
+  void add_piece(ir::Ids outputs, const Rational& multiple, Budget& budget) {
     Part part = part_for(std::move(outputs));
     std::u32string key = fingerprint(program_, part);
     budget.spend(1000 + 40 * key.size());

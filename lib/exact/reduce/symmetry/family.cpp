@@ -41,7 +41,7 @@ class FamilyFinder {
   bool gather(ir::Id first, Family& family) {
     std::set<ir::Id> starts;
     bool is_whole = true;
-    for (std::vector<ir::Id> pending{first}; !pending.empty();) {
+    for (ir::Ids pending{first}; !pending.empty();) {
       const ir::Id id = pending.back();
       pending.pop_back();
       if (program_.constant(id) != nullptr) {
@@ -73,7 +73,7 @@ class FamilyFinder {
     return std::all_of(keys.begin(), keys.end(), [&](ir::Id key) {
       if (flow_[key].carrier != nullptr) return add_carried_key(key, family);
       // A key that is handed to a loop is added with the one that it becomes.
-      const std::vector<ir::Id>& targets = flow_[key].targets;
+      const ir::Ids& targets = flow_[key].targets;
       return targets.empty()
                  ? add_key(key, family)
                  : targets.size() == 1 && keys.contains(targets[0]) && flow_[targets[0]].carrier != nullptr;
@@ -144,7 +144,7 @@ class FamilyFinder {
 
   bool add_uses(ir::Id key, ir::Id base, const ir::Block* loop, Family& family) {
     for (const ir::Instruction* reader : flow_[key].readers) {
-      const std::vector<ir::Id>& operands = reader->operands;
+      const ir::Ids& operands = reader->operands;
       const bool is_own = is_update(*reader)
                               ? family.versions.contains(reader->results[0])
                               : operands[0] == family.start || family.versions.contains(operands[0]);
@@ -192,7 +192,7 @@ class FamilyFinder {
           return false;
         const ir::Instruction* maker = definitions_[index(pack[i]->base)];
         if (i > 0 && (maker == nullptr || !maker->is(Builtin::AddTo) ||
-                      maker->operands != std::vector{pack[i - 1]->base, pack[i - 1]->id()}))
+                      maker->operands != ir::Ids{pack[i - 1]->base, pack[i - 1]->id()}))
           return false;
         pack[i]->dealt_before = std::ssize(places) - 1;
       }
@@ -284,7 +284,7 @@ void redraw_keys(ir::Program& program, const Family& family,
   }
   const std::function<void(ir::Block&)> rebuild = [&](ir::Block& block) {
     ir::Builder builder(program, block);
-    const auto make_keys_after = [&](const std::vector<ir::Id>& ids) {
+    const auto make_keys_after = [&](const ir::Ids& ids) {
       for (const ir::Id id : ids) {
         for (auto [key, end] = waiting.equal_range(id); key != end; ++key) make_key(key->second, block);
       }
@@ -292,7 +292,7 @@ void redraw_keys(ir::Program& program, const Family& family,
     std::vector<ir::Instruction> instructions = std::exchange(block.instructions, {});
     make_keys_after(block.parameters);
     for (ir::Instruction& instruction : instructions) {
-      const std::vector<ir::Id> results = instruction.results;
+      const ir::Ids results = instruction.results;
       if (results.empty() || !dropped.contains(results[0])) {
         for (ir::Block& inner : instruction.blocks) rebuild(inner);
         builder.span = instruction.span;

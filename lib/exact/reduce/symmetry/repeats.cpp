@@ -54,7 +54,7 @@ class RollFinder {
   using Link = std::pair<ir::Id, bool>;
 
   void note(const ir::Instruction& instruction) {
-    const std::vector<ir::Id>& operands = instruction.operands;
+    const ir::Ids& operands = instruction.operands;
     const auto is_short_int = [&](ir::Id id) {
       const Value* const value = program_.constant(id);
       return value != nullptr && value->is_small() && value->is(Kind::Int);
@@ -157,14 +157,14 @@ class RollFlipper {
     repeats_ = repeats;
   }
 
-  void replace(std::vector<ir::Id>& ids) const {
+  void replace(ir::Ids& ids) const {
     for (ir::Id& id : ids) id = replacements_[index(id)].value_or(id);
   }
 
   std::optional<ir::Id> simplify(const ir::Instruction& instruction, ir::Builder& builder) {
     using enum Builtin;
     if (instruction.op != ir::Op::Apply && instruction.op != ir::Op::Draw) return {};
-    const std::vector<ir::Id>& operands = instruction.operands;
+    const ir::Ids& operands = instruction.operands;
     switch (roles_[index(instruction.results[0])]) {
       case Role::Die: return flip(builder);
       case Role::OtherTest: return truths_[instruction.is(NotEqual) ? 1 : 0];

@@ -35,16 +35,15 @@ class BulkFinder {
       : program_(program), uses_(ir::count_uses(program)), definitions_(ir::find_definitions(program)) {}
 
   /// The elements of a list or set that is spelt out, if it and they are made for one reader. Else none.
-  std::vector<ir::Id> members(ir::Id id, bool from_cards) const {
+  ir::Ids members(ir::Id id, bool from_cards) const {
     using enum Builtin;
     const ir::Instruction* maker = definitions_[index(id)];
     if (maker != nullptr && maker->is(ToSet))
-      return uses_[index(maker->operands[0])] == 1 ? members(maker->operands[0], from_cards)
-                                                   : std::vector<ir::Id>{};
+      return uses_[index(maker->operands[0])] == 1 ? members(maker->operands[0], from_cards) : ir::Ids{};
     if (maker == nullptr || !(maker->is(MakeList) || maker->is(MakeSet))) return {};
     const auto is_fresh = [&](ir::Id member) { return is_drawn_for_one_reader(member, from_cards); };
     return std::all_of(maker->operands.begin(), maker->operands.end(), is_fresh) ? maker->operands
-                                                                                 : std::vector<ir::Id>{};
+                                                                                 : ir::Ids{};
   }
 
  private:
@@ -80,7 +79,7 @@ void add_one_by_one(ir::Program& program) {
   if (candidates.empty()) return;
   const BulkFinder finder(program);
   const ir::Analysis analysis(program);
-  std::map<ir::Id, std::vector<ir::Id>> members;
+  std::map<ir::Id, ir::Ids> members;
   for (const ir::Instruction* candidate : candidates) {
     const ir::Id result = candidate->results[0];
     if (!analysis[result].is({Kind::Set}) || analysis.may_fail(result)) continue;
@@ -90,7 +89,7 @@ void add_one_by_one(ir::Program& program) {
   if (members.empty()) return;
   edit(program, [&](ir::Instruction& instruction, ir::Builder& builder) {
     if (instruction.op != ir::Op::Apply || !members.contains(instruction.results[0])) return;
-    const std::vector<ir::Id>& own = members[instruction.results[0]];
+    const ir::Ids& own = members[instruction.results[0]];
     ir::Id set = joins(instruction) ? instruction.operands[0] : builder.constant(Value::set({}));
     for (std::size_t i = 0; i + 1 < own.size(); ++i) set = builder.apply(AddTo, {set, own[i]});
     become(instruction, AddTo, {set, own.back()});
@@ -197,7 +196,7 @@ class SetCounter {
       return give(instruction, instruction.operands[0]);
     if (!family_.versions.contains(result)) return;
     if (instruction.is(Builtin::Copy)) give(instruction, instruction.operands[0]);
-    const std::vector<ir::Id> choice = instruction.operands;
+    const ir::Ids choice = instruction.operands;
     instruction.operands = {choice[0], count(choice[1]), count(choice[2])};
     if (has_repeats_)
       twins_.set(lengths_[result],
@@ -251,7 +250,7 @@ class SetCounter {
 
   void convert_flow(ir::Instruction& instruction) {
     const std::size_t offset = instruction.op == ir::Op::Loop ? 1 : 0;
-    const auto convert_at = [&](std::vector<ir::Id>& ids, std::size_t place) {
+    const auto convert_at = [&](ir::Ids& ids, std::size_t place) {
       if (has_repeats_) ids.push_back(lengths_[ids[place]]);
       ids[place] = count(ids[place]);
     };
@@ -272,7 +271,7 @@ class SetCounter {
   ir::Program& program_;
   const Family& family_;
   ir::Id start_;
-  std::vector<ir::Id> keys_;
+  ir::Ids keys_;
   /// The results of the family's instructions, and of the readers that give sets.
   std::set<ir::Id> keyed_, readers_, sets_;
   bool has_repeats_ = false;

@@ -132,7 +132,7 @@ std::optional<std::int64_t> find_ceiling(const ir::Program& program, const Famil
   const std::set<const ir::Instruction*> keyed(family.keyed.begin(), family.keyed.end());
   std::set<ir::Id> counts;
   std::int64_t ceiling = 1;
-  for (std::vector<ir::Id> pending(family.versions.begin(), family.versions.end()); !pending.empty();) {
+  for (ir::Ids pending(family.versions.begin(), family.versions.end()); !pending.empty();) {
     const ir::Id id = pending.back();
     pending.pop_back();
     if (!counts.insert(id).second) continue;

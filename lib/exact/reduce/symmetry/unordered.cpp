@@ -58,7 +58,7 @@ class ListFinder {
   /// The places that are drawn together with this one, if nothing else is read of them.
   std::optional<PlaceGroup> trace(ir::Id place) const {
     PlaceGroup group;
-    for (std::vector<ir::Id> pending{place}; !pending.empty();) {
+    for (ir::Ids pending{place}; !pending.empty();) {
       const ir::Id id = pending.back();
       pending.pop_back();
       if (!group.ids.insert(id).second) continue;
@@ -111,9 +111,8 @@ class ListFinder {
            (step.is(Builtin::Add) && is_constant(step.operands[1], -1));
   }
 
-  bool follow_reader(const ir::Instruction& reader, ir::Id id, PlaceGroup& group,
-                     std::vector<ir::Id>& pending) const {
-    const std::vector<ir::Id>& operands = reader.operands;
+  bool follow_reader(const ir::Instruction& reader, ir::Id id, PlaceGroup& group, ir::Ids& pending) const {
+    const ir::Ids& operands = reader.operands;
     const ir::Instruction& maker = *definitions_[index(id)];
     if (flow_[reader.results[0]].loop != flow_[id].loop) return false;
     if (stepped_from(reader) == id) {
@@ -132,7 +131,7 @@ class ListFinder {
   /// Finds all the versions. False if one goes elsewhere.
   bool gather(ir::Id first) {
     bool is_whole = true;
-    for (std::vector<ir::Id> pending{first}; !pending.empty();) {
+    for (ir::Ids pending{first}; !pending.empty();) {
       const ir::Id id = pending.back();
       pending.pop_back();
       if (program_.constant(id) != nullptr || !versions_.insert(id).second) continue;
@@ -178,7 +177,7 @@ class ListFinder {
   bool is_blind(ir::Id version) {
     std::set<const ir::Instruction*> others;
     for (const ir::Instruction* read : flow_[version].readers) {
-      const std::vector<ir::Id>& operands = read->operands;
+      const ir::Ids& operands = read->operands;
       const bool is_first =
           operands[0] == version && std::count(operands.begin(), operands.end(), version) == 1;
       if (joins_lists(*read) || reads_in_any_order(*read, version) || is_blind_counter(*read)) continue;
@@ -233,7 +232,7 @@ class ListFinder {
     const bool is_step =
         maker != nullptr && (maker->op == ir::Op::If || maker->is(Builtin::Select) ||
                              (maker->is(Builtin::SetItem) && group.ids.contains(maker->operands[1])));
-    const std::vector<ir::Id>& sources = flow_[version].sources;
+    const ir::Ids& sources = flow_[version].sources;
     return is_step &&
            std::all_of(sources.begin(), sources.end(),
                        [&](ir::Id source) { return derives(source, group, derived); }) &&
@@ -278,7 +277,7 @@ UnorderedLists find_unordered_lists(const ir::Program& program, Budget& budget) 
   std::vector<bool> is_row_of_table(program.size());
   ir::for_each_instruction(program.body, [&](const ir::Instruction& instruction) {
     const auto varies = [&](ir::Id id) { return program.constant(id) == nullptr; };
-    const std::vector<ir::Id>& operands = instruction.operands;
+    const ir::Ids& operands = instruction.operands;
     if (instruction.is(Builtin::Item)) {
       is_row_of_table[index(instruction.results[0])] =
           !varies(operands[0]) || is_row_of_table[index(operands[0])];

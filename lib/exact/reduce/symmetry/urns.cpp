@@ -21,7 +21,7 @@ ir::Instruction* find_carried_list(const ir::Program& program, ir::Instruction& 
   std::map<ir::Id, ir::Instruction*> lists;
   ir::Instruction* found = nullptr;
   ir::for_each_instruction(body, [&](ir::Instruction& instruction) {
-    const std::vector<ir::Id>& operands = instruction.operands;
+    const ir::Ids& operands = instruction.operands;
     if (instruction.is(Builtin::MakeList)) {
       const std::set<ir::Id> members(operands.begin(), operands.end());
       if (members.size() == operands.size() &&
@@ -41,10 +41,10 @@ void carry_whole(ir::Program& program, ir::Instruction& loop, ir::Instruction& l
   ir::Block& body = loop.blocks[0];
   const ir::Id parameter = program.add_variable();
   const ir::Id result = program.add_variable();
-  const std::vector<ir::Id> members = list.operands;
+  const ir::Ids members = list.operands;
   become(list, Builtin::Copy, {parameter});
   ir::Block first;
-  std::vector<ir::Id> starts, nexts;
+  ir::Ids starts, nexts;
   for (const ir::Id member : members) {
     const auto place = static_cast<std::ptrdiff_t>(ir::place_of(member, body.parameters));
     const auto read = [&](ir::Block& block, ir::Id whole, ir::Id element) {
@@ -56,8 +56,7 @@ void carry_whole(ir::Program& program, ir::Instruction& loop, ir::Instruction& l
     read(after, result, loop.results[place - 1]);
     starts.push_back(loop.operands[place]);
     nexts.push_back(body.yields[place]);
-    for (std::vector<ir::Id>* ids : {&loop.operands, &body.parameters, &body.yields})
-      ids->erase(ids->begin() + place);
+    for (ir::Ids* ids : {&loop.operands, &body.parameters, &body.yields}) ids->erase(ids->begin() + place);
     loop.results.erase(loop.results.begin() + place - 1);
   }
   body.instructions.insert(body.instructions.begin(), first.instructions.begin(), first.instructions.end());
@@ -110,7 +109,7 @@ class ListSorter {
   }
 
   /// Adds one member at a time, so that each can be forgotten. Lists that start alike share those steps.
-  ir::Id gather(const std::vector<ir::Id>& members, ir::Builder& builder) {
+  ir::Id gather(const ir::Ids& members, ir::Builder& builder) {
     ir::Id list = builder.constant(Value::list({}));
     for (const ir::Id member : members) {
       const auto [entry, is_new] = longer_.try_emplace({list, member});

@@ -11,6 +11,7 @@ namespace surely::sample::rare {
 namespace {
 
 using ir::Id;
+using ir::Ids;
 using ir::Interval;
 
 constexpr Interval must_hold{1, 1}, must_fail{0, 0};
@@ -96,7 +97,7 @@ class Requirements {
     return misses(otherwise) ? then : otherwise;
   }
 
-  void trace_apply(Builtin builtin, const std::vector<Id>& operands, Interval result) {
+  void trace_apply(Builtin builtin, const Ids& operands, Interval result) {
     if (builtin == Builtin::Select) {
       if (const auto side = trace_choice(operands[0], operands[1], operands[2], result))
         demand(*side, result);
@@ -113,7 +114,7 @@ class Requirements {
     }
   }
 
-  void trace_arithmetic(Builtin builtin, const std::vector<Id>& operands, Interval result) {
+  void trace_arithmetic(Builtin builtin, const Ids& operands, Interval result) {
     const Id a = operands[0], b = operands[1];
     const auto is_factor = [&](Id id) { return program_.constant(id) != nullptr && !range(id).has(0); };
     if (builtin == Builtin::Add) {
@@ -154,7 +155,7 @@ ConfinedSum longest_confined_sum(const Requirements& requirements) {
   const ir::Program& program = requirements.program();
   constexpr std::size_t fewest_terms = 6;
   std::vector<std::size_t> terms(program.size(), 1);
-  std::vector<Id> previous(program.size());
+  Ids previous(program.size());
   const auto definitions = ir::find_definitions(program);
   std::optional<Id> longest;
   for (const ir::Instruction& step : program.body.instructions) {

@@ -10,7 +10,7 @@ namespace surely::sample::rare {
 /// A long sum that the observations confine.
 struct ConfinedSum {
   /// The sums so far, ending with the whole. Empty if there is no such sum.
-  std::vector<ir::Id> partials;
+  ir::Ids partials;
   ir::Interval target;
 };
 

@@ -12,7 +12,7 @@
 namespace surely::sample::rare {
 namespace {
 
-using Ids = std::unordered_set<ir::Id>;
+using IdSet = std::unordered_set<ir::Id>;
 
 /// A discrete draw is a root only if its outcomes stay far below 2^50.
 bool has_modest_outcomes(Distribution distribution, std::span<const Value> arguments) {
@@ -25,7 +25,7 @@ bool has_modest_outcomes(Distribution distribution, std::span<const Value> argum
 
 /// The same draw as a function of a fresh root, if there is such a form.
 std::optional<ir::Id> through_root(ir::Builder& builder, const ir::Instruction& draw) {
-  const std::vector<ir::Id>& given = draw.operands;
+  const ir::Ids& given = draw.operands;
   const ir::Id zero = builder.integer(0), one = builder.integer(1);
   const auto unit = [&] { return builder.draw(Distribution::Uniform, {zero, one}); };
   const auto shift = [&](ir::Id x) { return builder.apply(Builtin::Add, {given[0], x}); };
@@ -49,7 +49,7 @@ std::optional<ir::Id> through_root(ir::Builder& builder, const ir::Instruction& 
 }
 
 /// The original draw stays, unread, so that its arguments are still checked.
-void rewrite_through_roots(ir::Program& program, ir::Block& block, const Ids& causes,
+void rewrite_through_roots(ir::Program& program, ir::Block& block, const IdSet& causes,
                            ir::Substitution& renaming) {
   for (ir::Instruction& instruction : std::exchange(block.instructions, {})) {
     if (instruction.op == ir::Op::If) {
@@ -64,8 +64,8 @@ void rewrite_through_roots(ir::Program& program, ir::Block& block, const Ids& ca
   }
 }
 
-Ids ids_of_causes(const ir::Program& program) {
-  Ids ids;
+IdSet ids_of_causes(const ir::Program& program) {
+  IdSet ids;
   for (const ir::Instruction& draw : observed_causes(program)) ids.insert(draw.results[0]);
   return ids;
 }
@@ -134,7 +134,7 @@ std::vector<Root> expose_roots(ir::Program& program) {
   renaming.apply(program.body);
   ir::remove_dead_code(program);
 
-  const Ids causes = ids_of_causes(program);
+  const IdSet causes = ids_of_causes(program);
   const auto is_exposed = [&](const ir::Instruction& x) {
     return is_root(program, x) && causes.contains(x.results[0]);
   };

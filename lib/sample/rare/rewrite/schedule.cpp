@@ -12,8 +12,8 @@ namespace {
 /// Dealing takes about the square of this many instructions.
 constexpr std::int64_t most_dealt = 64;
 
-void deal(ir::Builder& builder, std::int64_t deck, std::int64_t hand, std::vector<ir::Id>& cards) {
-  std::vector<ir::Id> ranks;
+void deal(ir::Builder& builder, std::int64_t deck, std::int64_t hand, ir::Ids& cards) {
+  ir::Ids ranks;
   for (std::int64_t i = 0; i < hand; ++i) {
     ir::Id card = builder.draw(Distribution::Integer, {builder.integer(0), builder.integer(deck - i - 1)});
     ranks.push_back(card);

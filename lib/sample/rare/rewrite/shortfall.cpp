@@ -11,6 +11,7 @@ namespace surely::sample::rare {
 namespace {
 
 using ir::Id;
+using ir::Ids;
 
 class ShortfallWriter {
  public:
@@ -20,7 +21,7 @@ class ShortfallWriter {
         definitions_(ir::find_definitions(original)),
         builder_(program, program.body) {}
 
-  Shortfall write(const std::vector<Id>& conditions) {
+  Shortfall write(const Ids& conditions) {
     Shortfall total{conditions[0], of(conditions[0], true)};
     for (const Id condition : std::span(conditions).subspan(1)) {
       total = {builder_.apply(Builtin::And, {total.is_met, condition}),
@@ -51,7 +52,7 @@ class ShortfallWriter {
   }
 
   std::optional<Id> of_parts(const ir::Instruction& definition, Id condition, bool wanted) {
-    const std::vector<Id>& operands = definition.operands;
+    const Ids& operands = definition.operands;
     if (definition.is(Builtin::Not)) return of(operands[0], !wanted);
     if (definition.is(Builtin::And) || definition.is(Builtin::Or)) {
       const bool needs_both = definition.is(Builtin::And) == wanted;
@@ -75,7 +76,7 @@ class ShortfallWriter {
   std::optional<Id> of_branch(const ir::Instruction& branch, Id condition, bool wanted) {
     const std::size_t place = ir::place_of(condition, branch.results);
     for (const bool arm : {true, false}) {
-      const std::vector<Id>& other = branch.blocks[arm ? 1 : 0].yields;
+      const Ids& other = branch.blocks[arm ? 1 : 0].yields;
       if (place >= other.size() || !is_constant(other[place], !wanted)) continue;
       const Id first = of(branch.operands[0], arm);
       return add(first, all_or_nothing(condition, wanted));
@@ -122,7 +123,7 @@ std::optional<Shortfall> relax_observations(ir::Program& program) {
   const ir::Program original = program;
   const std::size_t first = first_to_relax(original);
   program.body.instructions.resize(first);
-  std::vector<Id> conditions;
+  Ids conditions;
   for (const ir::Instruction& instruction : std::span(original.body.instructions).subspan(first)) {
     if (is_observe(instruction)) {
       conditions.push_back(instruction.operands[0]);

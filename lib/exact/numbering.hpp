@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-namespace surely::exact::reduce {
+namespace surely::exact {
 
 /// Folds a word into a hash.
 inline std::size_t mix(std::size_t seed, std::size_t word) {
@@ -72,4 +72,4 @@ class Numbering {
   std::uint32_t size_ = 0;
 };
 
-}  // namespace surely::exact::reduce
+}  // namespace surely::exact

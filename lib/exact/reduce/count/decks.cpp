@@ -71,7 +71,7 @@ class Dealer {
     Step step;
     char16_t to = no_label;
     std::int64_t sign = 1;
-    Labels from;
+    SmallVector<char16_t, 8> from;
   };
 
   static std::size_t count_cards(const Graph& graph) {
@@ -130,7 +130,8 @@ class Dealer {
     constexpr int none = -1;
     constexpr int several = -2;
     std::vector<int> only_card(vertex.exits.size(), none);
-    for (std::size_t card = 0; source_of(state).is_card && card < cards_; ++card) {
+    const std::size_t cards = source_of(state).is_card ? cards_ : 0;
+    for (std::size_t card = 0; card < cards; ++card) {
       if (vertex.exit_of[card] == no_label) continue;
       int& only = only_card[vertex.exit_of[card]];
       only = only == none ? static_cast<int>(card) : several;
@@ -171,10 +172,12 @@ class Dealer {
       const Step* step = exit == no_label ? nullptr : step_of(exit);
       if (step == nullptr) continue;
       const char16_t to = partitions_[vertices_[step->state].partition].kind_of[samples[kind]];
+      const auto is_same = [&](std::uint32_t other) {
+        return moves[first + other].step == *step && moves[first + other].to == to;
+      };
+      const bool joins_first = moves.size() > first && is_same(0);
       const std::size_t place =
-          first + numbers_.find_or_add(mix(mix(step->state, step->gain), to), [&](std::uint32_t other) {
-            return moves[first + other].step == *step && moves[first + other].to == to;
-          });
+          first + (joins_first ? 0 : numbers_.find_or_add(mix(mix(step->state, step->gain), to), is_same));
       if (place == moves.size()) moves.push_back({*step, to, sign});
       moves[place].from.push_back(kind);
     }
@@ -268,7 +271,9 @@ class Dealer {
     if (place > 0 && key_[place - 2] == kind) {
       key_[place - 1] += count;
     } else {
-      key_.insert(place, {kind, count});
+      key_.push_back(kind);
+      key_.push_back(count);
+      std::rotate(key_.begin() + static_cast<std::ptrdiff_t>(place), key_.end() - 2, key_.end());
     }
   }
 
@@ -290,7 +295,7 @@ class Dealer {
   const Integer total_;
   const std::size_t total_bits_;
   /// By state.
-  std::deque<Vertex> vertices_;
+  std::vector<Vertex> vertices_;
   /// Each state comes after all that lead to it.
   std::vector<State> order_;
   Dealt key_;

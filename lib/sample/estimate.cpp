@@ -13,9 +13,12 @@ namespace {
 /// Each variable can surprise twice, but a run should not start over without end.
 constexpr int most_attempts = 200;
 
+constexpr const char* too_near_an_end =
+    "a draw of so small a shape is often too near to 0 or 1 for the sampler to hold";
+
 /// A count of hits would be tested exactly whatever the doubt, and these counts are themselves off.
 void doubt_for_underflow(Estimate& estimate) {
-  estimate.raise_doubt("a draw of so small a shape is often too near to 0 or 1 for the sampler to hold");
+  estimate.raise_doubt(too_near_an_end);
   if (estimate.figure) estimate.figure->hits.reset();
   for (Estimate::Row& row : estimate.rows) row.figure.hits.reset();
 }
@@ -35,11 +38,13 @@ Estimate attempt(const ir::Query& query, const Options& options, const Caution& 
 Estimate estimate(const ir::Query& query, const Options& options) {
   ir::Query weighed = query;
   ir::weigh_discrete_draws(weighed.program);
+  const Underflow underflow = mend_underflow(weighed.program);
+  if (underflow == Underflow::Grave) return {.reason = too_near_an_end};
   Caution caution;
   for (int attempts = 0; attempts < most_attempts; ++attempts) {
     try {
       Estimate estimate = attempt(weighed, options, caution);
-      if (may_show_underflow(weighed.program)) doubt_for_underflow(estimate);
+      if (underflow == Underflow::Slight) doubt_for_underflow(estimate);
       return estimate;
     } catch (const Surprise& surprise) {
       caution.learn(surprise);

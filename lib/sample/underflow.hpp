@@ -6,7 +6,14 @@
 
 namespace surely::sample {
 
-/// Whether that may alter about one trial in 100,000, or more.
-bool may_show_underflow(const ir::Program& program);
+/// How many of the trials that may alter.
+enum class Underflow : std::uint8_t {
+  None,    ///< under one in 100,000
+  Slight,  ///< under one in 1,000
+  Grave,
+};
+
+/// Where it would show, carries such draws in logarithms. Tells what is left that those do not reach.
+Underflow mend_underflow(ir::Program& program);
 
 }  // namespace surely::sample

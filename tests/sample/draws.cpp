@@ -1,5 +1,7 @@
 #include <numbers>
 
+#include <boost/math/special_functions/digamma.hpp>
+
 #include "sampling.hpp"
 
 namespace surely::testing {
@@ -59,16 +61,61 @@ TEST_CASE("continuous draws have the right moments and tails", "[slow]") {
                   5'000'000);
 }
 
-TEST_CASE("a draw of small shape stays inside its range") {
-  for (const char* source :
-       {"ask E[log(gamma(0.001, rate=1))]", "ask E[log(1 - beta(1, 0.01))]",
-        "ask P(beta(0.01, 0.01) < beta(0.01, 0.01))", "ask P(beta(1, 0.01) > 1 - 1e-20)",
-        "a = b = gamma(0.001, rate=1)\nwhile flip(): b += gamma(0.001, rate=1)\nask Var(a / b)"}) {
-    INFO(source);
-    const sample::Figure figure = sample_source(source, {.trials = 900}).figure.value();
-    CHECK(!figure.hits);
-    CHECK(figure.doubt == "a draw of so small a shape is often too near to 0 or 1 for the sampler to hold");
+TEST_CASE("draws of small shape keep their order, their ratios and their logarithms") {
+  // Gammas of one rate, over their sum, are Dirichlet. As the shapes go to 0, one of them takes all, with a
+  // chance in proportion to its shape.
+  const std::string gammas =
+      "x = gamma(1e-4, rate=1)\ny = gamma(2e-4, rate=1)\nz = gamma(1e-4, rate=1)\nask ";
+  const std::string betas = "a = beta(0.001, 0.001)\nb = beta(0.001, 0.001)\nask ";
+  const std::vector<std::pair<std::string, double>> cases{
+      {gammas + "P(x < y)", 2.0 / 3},
+      {gammas + "P(x - y > 0)", 1.0 / 3},
+      {gammas + "P(x / y < 1)", 2.0 / 3},
+      {gammas + "P(max(x / (x + y), y / (x + y)) < 1)", 1},
+      {gammas + "E[log(gamma(2e-4, rate=x))]", boost::math::digamma(2e-4) - boost::math::digamma(1e-4)},
+      {betas + "P(int(die(3) * a) == 0 and a < b)", 3.0 / 8 + 1.0 / 8 / 3},
+      {gammas + "E[x / (x + y + z)]", 0.25},
+      {gammas + "P(x / (x + y + z) < z / (x + y + z))", 0.5},
+      {gammas + "P([x, y, z].index(max(x, y, z)) == 1)", 0.5},
+      {gammas + "P(sorted([x, y, z])[2] == y)", 0.5},
+      {gammas + "P(choice([0, 1, 2], weights=[x, y, z]) == 1)", 0.5},
+      {gammas + "P((x if flip() else gamma(2e-4, rate=1)) < z)", (1.0 / 2 + 1.0 / 3) / 2},
+      {gammas + "E[log(x)]", boost::math::digamma(1e-4)},
+      {gammas + "E[x^1e-4]", std::tgamma(2e-4) / std::tgamma(1e-4)},
+      {betas + "P(a < b)", 0.5},
+      {betas + "P(1 - a < b)", 0.5},
+      {betas + "E[flip((1 - a) * (1 - b)) + (a < b)]", 0.75},
+      {"ask E[log(1 - beta(1, 0.01))]", -100},
+      {"ask P(beta(1, 0.01) > 1 - 1e-20)", std::pow(1e-20, 0.01)},
+      {"ask P(gamma(0.001 * die(2), rate=1) < 1e-400)",
+       (std::pow(10, -0.4) / std::tgamma(1.001) + std::pow(10, -0.8) / std::tgamma(1.002)) / 2}};
+  for (const auto& [source, truth] : cases) {
+    check_estimates({{source.c_str(), truth}});
+    CHECK(sample_source(source, {.trials = 20'000}).figure.value_or(sample::Figure()).doubt == "");
   }
+}
+
+TEST_CASE("where logarithms cannot hold a draw of small shape, the sampler says so") {
+  const std::string too_near =
+      "a draw of so small a shape is often too near to 0 or 1 for the sampler to hold";
+  for (const char* source :
+       {"a = b = gamma(0.001, rate=1)\nwhile flip(): b += gamma(0.001, rate=1)\nask Var(a / b)",
+        "ask P(log(beta(0.001, 0.001)) < log(beta(0.001, 0.001)))",
+        "ask P(exp(2 * log(gamma(0.001, rate=1))) < gamma(0.001, rate=1))",
+        "x = gamma(0.001, rate=1)\nask P(x * exp(gamma(0.001, rate=1)) > x)",
+        "x = gamma(1e-20, rate=1)\nask P(2 * x > x)",
+        "x = gamma(0.001, rate=1)\nask P(x + gamma(0.001, rate=1) > x)",
+        "x = gamma(0.001, rate=1)\nask P(x / (x + gamma(0.001, rate=1)) < 1)"}) {
+    INFO(source);
+    const sample::Estimate estimate = sample_source(source);
+    CHECK(!estimate.figure);
+    CHECK(estimate.reason == too_near);
+  }
+  const char* const seldom =
+      "a = beta(0.12, 0.12)\nwhile flip(): a = beta(0.12, 0.12)\nask P(a < beta(0.12, 0.12))";
+  const sample::Figure figure = sample_source(seldom, {.trials = 900}).figure.value();
+  CHECK(!figure.hits);
+  CHECK(figure.doubt == too_near);
   for (const char* source :
        {"ask P(beta(0.3, 0.3) < beta(0.3, 0.3))", "ask E[log(die() + flip(beta(0.1, 0.1)))]"}) {
     INFO(source);

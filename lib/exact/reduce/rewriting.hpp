@@ -35,7 +35,9 @@ void prepare_shuffles(Rewriting& rewriting);
 void simplify_compared_cards(Rewriting& rewriting);
 /// tabulation.cpp. What depends on a deck or a pool alone becomes one draw from the table of its outcomes.
 void tabulate_decks_and_pools(Rewriting& rewriting);
-/// sums/convolution.cpp. So does a sum of independent integers.
+/// patterns/matching.cpp. A sequence that is only searched for patterns becomes how much of one it ends with.
+void match_patterns(Rewriting& rewriting);
+/// sums/convolution.cpp. A sum of independent integers becomes one draw from the table of its outcomes.
 void convolve_sums(Rewriting& rewriting);
 
 }  // namespace surely::exact::reduce

@@ -63,6 +63,7 @@ Solution solve_whole(const ir::Query& query, const Options& options, Budget& bud
       simplify_compared_cards(rewriting);
     }
     tabulate_decks_and_pools(rewriting);
+    if (has_collections && options.uses(Reduction::Saturation)) match_patterns(rewriting);
     if (has_collections && seeks_symmetry) {
       pick_first_of_equals(rewriting);
       collect_by_rarity(rewriting);

@@ -359,6 +359,28 @@ def records(items):
       "ask <about rounds>"}},
     {"about rounds", {"dist(<after rounds>)", "E[<after rounds> | a <op> 1]", "Var(<after rounds>)"}},
 
+    {"word", {"'aba'", "'aab'", "'abab'", "'bbb'", "'cab'", "'ab'", "'abca'"}},
+    {"letter", {"choice('ab')", "choice('abc')", "('a' if flip(1/3) else 'b')", "choice('ab') + 'a'"}},
+    {"text test",
+     {"s.endswith(<word>)", "<word> in s", "s[-3:] == <word>", "s[-4:] == <word>", "s == <word>",
+      "s[1:].endswith(<word>)", "(<text test> or <text test>)", "(<text test> and len(s) > 3)"}},
+    {"text step",
+     {"s += <letter>", "s += <letter>", "s = (s + <letter>)[-4:]", "s = s[-2:] + <letter>",
+      "s = s + <letter> if flip(2/3) else ''", "if flip(): s += <letter>\n    else: s = s[1:]"}},
+    {"run of faces", {"[1, 2, 1]", "[1, 1, 2]", "[2, 2, 2]", "[True, 2, 1, 2]", "[1, 2]"}},
+    {"list test", {"w[-3:] == <run of faces>", "w == <run of faces>", "(<list test> or <list test>)"}},
+    {"list step",
+     {"w.append(die(3))", "w = w[-2:] + [die(2)]", "w.append(die(2))\n    if len(w) > 3: w.pop(0)",
+      "w = (w + [die(2), flip()])[-4:]"}},
+    {"first text", {"''", "''", "'ab'", "choice('ab')"}},
+    {"patterns",
+     {"s, n = <first text>, 0\nfor _ in range(3 + die(4)):\n    <text step>\n    n += <text test>\nask "
+      "dist(n)",
+      "s = <first text>\nfor _ in range(7):\n    <text step>\nask dist((<text test>, len(s)))",
+      "s, n = <first text>, 0\nwhile not <text test> and n != 6:\n    <text step>\n    n += 1\nask dist(n)",
+      "s, n = '', 0\nwhile not s.endswith(<word>):\n    s += choice('abc')\n    n += 1\nask Var(n)",
+      "w, n = [], 0\nfor _ in range(3 + die(3)):\n    <list step>\n    n += <list test>\nask dist(n)"}},
+
     {"some set", {"set()", "set()", "{0, 1, 2}", "{1}"}},
 };
 

@@ -24,6 +24,7 @@ Rational formula_value(const std::string& formula) {
 TEST_CASE("large models have their known answers", "[reduce][slow]") {
   const std::string run =
       "t = last = 0\nfor c in shuffled(range(1, 31)):\n  if c < last: break\n  t += c\n  last = c\n";
+  const std::string typing = "s, keys = '', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ'\n";
   const std::string hats = "d = shuffled(range(40))\n";
   const std::string deck = "d = shuffled([r for r in range(13) for s in range(4)])\n";
   const std::string pairs = "d = shuffled([i // 2 for i in range(40)])\n";
@@ -39,6 +40,15 @@ TEST_CASE("large models have their known answers", "[reduce][slow]") {
   const std::string top_two = "sum(2 - 2 * (k/20)^15 - 15 * (1 - k/20) * (k/20)^14 for k in range(20))";
   const std::vector<std::pair<std::string, std::string>> cases = {
       {run + "ask E[t]", "31 - 1/factorial(30)"},
+      // A word's mean wait has a term for each way in which it overlaps itself.
+      {typing + "while not s.endswith('ABRACADABRA'): s += choice(keys)\nask E[len(s)]", "26^11 + 26^4 + 26"},
+      {typing + "while 'TOBEORNOTTOBEORNOTTO' not in s: s += choice(keys)\nask E[len(s)]",
+       "26^20 + 26^11 + 26^2"},
+      {typing + "n = 0\nwhile s != 'BANANA':\n  s = (s + choice(keys))[-6:]\n  n += 1\nask E[n]", "26^6"},
+      {"r = []\nwhile r[-7:] != [1, 2, 3, 4, 5, 6, 1]: r.append(die())\nask E[len(r)]", "6^7 + 6"},
+      // By inclusion and exclusion, for a word that cannot overlap itself.
+      {typing + "ask P('BANANA' in ''.join(choice(keys) for _ in range(200)))",
+       "-sum(comb(200 - 5*k, k) * (-1/26^6)^k for k in range(1, 34))"},
       {hats + "ask P(all(d[i] != i for i in range(40)))", no_match},
       {hats + "ask P(all(x != y for x, y in zip(d, shuffled(range(40)))))", no_match},
       {"d = shuffled(range(300))\nask P(sum(d[i] == i for i in range(300)) == 2)",

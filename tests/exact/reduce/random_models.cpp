@@ -76,6 +76,10 @@ TEST_CASE("rerolled loops agree with the general method", "[reduce]") {
   CHECK(compare_with_general("rounds", 40, "as one loop") > 0.2);
 }
 
+TEST_CASE("matched patterns agree with the general method", "[reduce]") {
+  CHECK(compare_with_general("patterns", 100, "searched for patterns") > 0.3);
+}
+
 TEST_CASE("pools agree with the general method", "[reduce]") {
   CHECK(compare_with_general("pools", 150, "so I counted") > 0.32);
 }

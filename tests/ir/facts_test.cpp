@@ -106,6 +106,7 @@ TEST_CASE("ranges are as tight as the model allows") {
       {"s = best = 0\nfor _ in range(die(99)):\n  s = s + 1 if flip() else 0\n  best = max(best, s)", "best",
        0, 99},
       {"t = 0\nfor _ in range(1000):\n  t += die()", "t", 1000, 6000},
+      {"a = b = 0\nwhile max(a, b) < 30:\n  a += die()\n  b += die()", "b", 1, 35},
       {"x = 0\nforever:\n  if x < 7 and flip():\n    x += 1", "x", 0, 7},
   }));
   INFO(story << output);

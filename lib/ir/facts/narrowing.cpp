@@ -121,6 +121,12 @@ void Analyser::narrow_operands(const Instruction& instruction, const Facts& resu
   if (result.is({Kind::Bool}) && range.is_point()) return narrow_test(instruction, range.has(1));
   if (!is_plain_number(result)) return;
   if (instruction.is(Builtin::Abs)) narrow_range(a, {-range.high, range.high});
+  if (instruction.is(Builtin::Greater) || instruction.is(Builtin::Lesser)) {
+    const Interval side =
+        instruction.is(Builtin::Greater) ? Interval{.high = range.high} : Interval{.low = range.low};
+    narrow_range(b, side);
+    return narrow_range(a, side);
+  }
   if (instruction.is(Builtin::Length)) narrow(a, with_length(facts(a), range));
   if (result.kinds.has(Kind::Real)) return;
   if (instruction.is(Builtin::Subtract)) narrow_range(a, range + facts(b).range);

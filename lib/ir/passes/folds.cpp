@@ -99,19 +99,29 @@ class FoldMaker {
     return running(initial, [=](Builder& out, Id total, Id x) { return out.apply(builtin, {total, x}); });
   }
 
-  /// The state is a value and the length, which is counted up to `most`. The read needs a length of `least`.
-  Fold counted(Id initial, std::int64_t least, Id most,
-               const std::function<Id(Builder&, Id value, Id length, Id x)>& update) {
-    return {{initial, integer(0)},
+  /// The state is some values, of which the read takes the first, and the length, which is counted up to
+  /// `most`. The read needs a length of `least`.
+  Fold counted(State initial, std::int64_t least, Id most, const decltype(Fold::step)& update) {
+    initial.push_back(integer(0));
+    return {initial,
             [=](Builder& out, const State& state, Id x) {
-              const Id length = out.apply(Builtin::Add, {state[1], out.integer(1)});
-              return State{update(out, state[0], state[1], x), out.apply(Builtin::Lesser, {length, most})};
+              const Id length = out.apply(Builtin::Add, {state.back(), out.integer(1)});
+              State next = update(out, state, x);
+              next.push_back(out.apply(Builtin::Lesser, {length, most}));
+              return next;
             },
             [&program = program_, read = read_, kind = kind_, least = is_safe_ ? 0 : least](
                 Builder& out, const State& state) {
-              require_length(program, out, read, kind, state[1], least);
+              require_length(program, out, read, kind, state.back(), least);
               return State{read.is(Builtin::Mean) ? out.apply(Builtin::Divide, state) : state[0]};
             }};
+  }
+
+  Fold counted(Id initial, std::int64_t least, Id most,
+               const std::function<Id(Builder&, Id value, Id length, Id x)>& update) {
+    return counted(State{initial}, least, most, [=](Builder& out, const State& state, Id x) {
+      return State{update(out, state[0], state[1], x)};
+    });
   }
 
   Fold mean() {
@@ -141,12 +151,16 @@ class FoldMaker {
     const std::optional<std::int64_t> least = length_needed(program_, position);
     if (!least) return {};
     const std::int64_t place = program_.constant(position)->small();
-    if (place < -1) return window(static_cast<double>(*least), true);
     const Id filler = constant(some_value(element_).value_or(Value()));
+    if (place < 0) {
+      return counted(State(*least, filler), *least, integer(*least), [](Builder&, const State& state, Id x) {
+        State last(state.begin() + 1, state.end());
+        last.back() = x;
+        return last;
+      });
+    }
     return counted(filler, *least, integer(*least), [=](Builder& out, Id kept, Id length, Id x) {
-      return place < 0 ? x
-                       : out.apply(Builtin::Select,
-                                   {out.apply(Builtin::Equal, {length, out.integer(place)}), x, kept});
+      return out.apply(Builtin::Select, {out.apply(Builtin::Equal, {length, out.integer(place)}), x, kept});
     });
   }
 

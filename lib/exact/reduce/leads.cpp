@@ -7,8 +7,10 @@ namespace {
 /// many draws are compared with may be worth guessing.
 constexpr int many_tests = 6;
 
-bool orders_draws(const ir::Program& program, const ir::Instruction& instruction) {
-  return (instruction.is(Builtin::Less) || instruction.is(Builtin::LessEqual)) &&
+/// By their order or their difference.
+bool relates_draws(const ir::Program& program, const ir::Instruction& instruction) {
+  return (instruction.is(Builtin::Less) || instruction.is(Builtin::LessEqual) ||
+          instruction.is(Builtin::Subtract)) &&
          program.constant(instruction.operands[0]) == nullptr &&
          program.constant(instruction.operands[1]) == nullptr;
 }
@@ -43,11 +45,11 @@ Places find_leads(const ir::Program& program, const ir::Block& block) {
   const auto count_test = [&](ir::Id id) { has_many_tests |= ++tests[id] >= many_tests; };
   ir::for_each_instruction(block, [&](const ir::Instruction& instruction) {
     if (instruction.is(Builtin::Equal)) count_test(tested(instruction));
-    if (orders_draws(program, instruction))
+    if (relates_draws(program, instruction))
       std::for_each(instruction.operands.begin(), instruction.operands.end(), count_test);
   });
   const auto is_one_of_many_tests = [&](const ir::Instruction& instruction) {
-    if (orders_draws(program, instruction))
+    if (relates_draws(program, instruction))
       return tests[instruction.operands[0]] >= many_tests || tests[instruction.operands[1]] >= many_tests;
     return instruction.is(Builtin::Equal) && tests[tested(instruction)] >= many_tests;
   };

@@ -46,6 +46,15 @@ TEST_CASE("large models have their known answers", "[reduce][slow]") {
        "26^20 + 26^11 + 26^2"},
       {typing + "n = 0\nwhile s != 'BANANA':\n  s = (s + choice(keys))[-6:]\n  n += 1\nask E[n]", "26^6"},
       {"r = []\nwhile r[-7:] != [1, 2, 3, 4, 5, 6, 1]: r.append(die())\nask E[len(r)]", "6^7 + 6"},
+      // The list is at least k + 2 long if its first k + 1 entries rise.
+      {"r = [die(200), die(200)]\nwhile r[-1] > r[-2]: r.append(die(200))\nask E[len(r)]", "(1 + 1/200)^200"},
+      // Taking out the gap that each must leave gives a free choice from fewer.
+      {"d = sample(range(1, 50), 6)\nask P(any(x + 1 in d for x in d))", "1 - comb(44, 6) / comb(49, 6)"},
+      {days + "ask P(all(abs(x - y) > 2 for x, y in combinations(b, 2)))", "perm(365 - 38, 20) / 365^20"},
+      {days + "ask P(all((x - y + 1) % 365 > 2 for x, y in combinations(b, 2)))", "perm(344, 19) / 365^19"},
+      {"d = sample(range(64), 8)\nask P(all(x % 8 != y % 8 and x // 8 != y // 8 for x, y in combinations(d, "
+       "2)))",
+       "factorial(8) / comb(64, 8)"},
       // By inclusion and exclusion, for a word that cannot overlap itself.
       {typing + "ask P('BANANA' in ''.join(choice(keys) for _ in range(200)))",
        "-sum(comb(200 - 5*k, k) * (-1/26^6)^k for k in range(1, 34))"},

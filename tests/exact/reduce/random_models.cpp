@@ -80,6 +80,10 @@ TEST_CASE("matched patterns agree with the general method", "[reduce]") {
   CHECK(compare_with_general("patterns", 100, "searched for patterns") > 0.3);
 }
 
+TEST_CASE("clashing pairs agree with the general method", "[reduce]") {
+  CHECK(compare_with_general("clashes", 80, "two draws clash") > 0.1);
+}
+
 TEST_CASE("pools agree with the general method", "[reduce]") {
   CHECK(compare_with_general("pools", 150, "so I counted") > 0.32);
 }

@@ -100,15 +100,6 @@ std::vector<Integer> rook_numbers(const std::vector<Board>& boards, Budget& budg
   return numbers;
 }
 
-/// The value of `node`, which is worked out from constants and from `top`.
-Value value_given(Graph& graph, Node node, Node top, const Value& value) {
-  if (node == top) return value;
-  if (graph.value(node) != nullptr) return *graph.value(node);
-  SmallVector<Value> operands;
-  for (const Node operand : graph[node].operands) operands.push_back(value_given(graph, operand, top, value));
-  return graph.compute(graph[node], operands);
-}
-
 }  // namespace
 
 std::optional<Outcomes> count_by_rooks(Graph& graph, Node root) {

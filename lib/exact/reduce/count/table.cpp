@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "exact/reduce/count/clashes.hpp"
 #include "exact/reduce/count/counts.hpp"
 #include "exact/reduce/count/decks.hpp"
 #include "exact/reduce/count/names.hpp"
@@ -77,12 +78,19 @@ struct Counted {
   std::string sentence;
 };
 
-std::optional<Counted> count_matches(Graph& graph, Node root, const Options& options) {
-  auto outcomes = options.uses(Reduction::Decks) ? count_by_rooks(graph, root) : std::nullopt;
-  if (!outcomes) return {};
-  return Counted{std::move(*outcomes),
-                 "Each place is only asked if it holds one of its own cards, so I counted the matches by "
-                 "inclusion and exclusion."};
+/// By a formula for the whole of it, if one fits.
+std::optional<Counted> count_at_once(Graph& graph, Node root, const Options& options) {
+  if (auto outcomes = options.uses(Reduction::Decks) ? count_by_rooks(graph, root) : std::nullopt) {
+    return Counted{std::move(*outcomes),
+                   "Each place is only asked if it holds one of its own cards, so I counted the matches by "
+                   "inclusion and exclusion."};
+  }
+  if (auto outcomes = options.uses(Reduction::Pools) ? count_by_clashes(graph, root) : std::nullopt) {
+    return Counted{
+        std::move(*outcomes),
+        "It is only asked if any two draws clash, so I counted the ways to choose faces that do not."};
+  }
+  return {};
 }
 
 /// By guessing a value or by renaming faces, if either fits. The graph was unfolded in steps.
@@ -138,7 +146,7 @@ std::optional<Table> count_within(const ir::Program& program, const Part& part, 
     const Value* value = graph.value(node);
     if (value != nullptr && is_fault(*value) && graph.fault(*value).cause == Fault::Cause::TooLong) return {};
   }
-  if (const auto counted = count_matches(graph, root, options))
+  if (const auto counted = count_at_once(graph, root, options))
     return tabulate(graph, counted->outcomes, part, detail, counted->sentence);
   if (options.uses(Reduction::Pools)) {
     const auto blocks = find_blocks(graph, root);
@@ -163,7 +171,7 @@ std::optional<Table> count_within(const ir::Program& program, const Part& part, 
 }
 
 Counted count_deal(Graph& graph, Node root, std::size_t cards, Detail detail, const Options& options) {
-  if (auto counted = count_matches(graph, root, options)) return std::move(*counted);
+  if (auto counted = count_at_once(graph, root, options)) return std::move(*counted);
   if (auto counted = count_by_shortcut(graph, root, detail, options)) return std::move(*counted);
   return {deal_lazily(graph, regroup_cards(graph, root), detail),
           cards == 0

@@ -81,6 +81,14 @@ Node origin_of(const Graph& graph, Node node) {
   return origin_of(graph, *std::find_if(operands.begin(), operands.end(), varies));
 }
 
+Value value_given(Graph& graph, Node node, Node top, const Value& value) {
+  if (node == top) return value;
+  if (graph.value(node) != nullptr) return *graph.value(node);
+  SmallVector<Value> operands;
+  for (const Node operand : graph[node].operands) operands.push_back(value_given(graph, operand, top, value));
+  return graph.compute(graph[node], operands);
+}
+
 bool is_count(const Graph& graph, Node node) {
   const Cell& cell = graph[node];
   return cell.is(Builtin::Item) && graph[cell.operands[0]].is(Builtin::ToCounter) &&

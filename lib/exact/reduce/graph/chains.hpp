@@ -34,6 +34,8 @@ std::vector<bool> find_standing_alone(const Graph& graph, Node root);
 
 /// What the node is worked out from, by steps that each read only one thing and constants.
 Node origin_of(const Graph& graph, Node node);
+/// The value of `node`, which is worked out from constants and from `top`.
+Value value_given(Graph& graph, Node node, Node top, const Value& value);
 
 /// Whether it reads a Counter at a constant that can be a key.
 bool is_count(const Graph& graph, Node node);

@@ -246,6 +246,18 @@ TEST_CASE("a chain too large for fractions has proven digits") {
   CHECK(encloses(answer, 1500.0 * 1500));
 }
 
+TEST_CASE("a chain too tangled to factorise is solved by iteration") {
+  // It spends as long in one state as in another, so by Kac's lemma it returns in as many steps as it has
+  // states.
+  const Answer answer =
+      solved("x, t = 0, 0\nwhile t == 0 or x != 0:\n  x = (7 * x + die(4)) % 5003\n  t += 1\nask E[t]",
+             Budget(500'000'000))
+          .answer;
+  CHECK(answer.kind == Outcome::Digits);
+  CHECK(answer.proven);
+  CHECK(encloses(answer, 5003));
+}
+
 TEST_CASE("fractions that grow too long are rounded, and nothing underflows") {
   const Solution solution = solved(
       "x = flip(1/3)\nfor _ in range(300):\n  observe flip(1e-30 if x else 1e-30 * (1 + 1e-3))\nask P(x)",

@@ -1,10 +1,12 @@
-/// A large system in floating point, by Eigen's sparse LU, with a proof of its error.
+/// A large system in floating point, by Eigen's sparse LU or else by iteration, with a proof of its error.
 ///
 /// If r bounds the residual of the computed visits, and some t > 0 has t - t|A| >= c * r with c > 0, then the
 /// series of |A| converges and no error exceeds t / c.
 
+#include <Eigen/IterativeLinearSolvers>
 #include <Eigen/SparseLU>
 #include <cmath>
+#include <functional>
 
 #include "exact/general/chain/system.hpp"
 
@@ -12,7 +14,6 @@ namespace surely::exact::general {
 namespace {
 
 using SparseMatrix = Eigen::SparseMatrix<double>;
-using Factorisation = Eigen::SparseLU<SparseMatrix>;
 /// Sums are checked in a longer type, so that their own rounding hardly adds to the bound.
 using Long = long double;
 
@@ -39,8 +40,8 @@ Term term_of(int source, int target, const Weight& weight) {
   return term;
 }
 
-/// Factorises the transpose of I - A, or of I - |A|.
-bool factorise(Factorisation& factors, const std::vector<Term>& terms, int size, bool of_sizes) {
+/// The transpose of I - A, or of I - |A|.
+SparseMatrix matrix_of(const std::vector<Term>& terms, int size, bool of_sizes) {
   std::vector<Eigen::Triplet<double>> entries;
   for (int state = 0; state < size; ++state) entries.emplace_back(state, state, 1);
   for (const Term& term : terms) {
@@ -48,11 +49,38 @@ bool factorise(Factorisation& factors, const std::vector<Term>& terms, int size,
   }
   SparseMatrix matrix(size, size);
   matrix.setFromTriplets(entries.begin(), entries.end());
+  return matrix;
+}
+
+/// Gives roughly the inverse of a matrix times a vector.
+using Inverse = std::function<Eigen::VectorXd(const Eigen::VectorXd&)>;
+
+/// Empty if it cannot.
+Inverse by_factors(const SparseMatrix& matrix) {
+  const auto factors = std::make_shared<Eigen::SparseLU<SparseMatrix>>();
   // Pivots on the diagonal keep even the smallest visits accurate.
-  factors.setPivotThreshold(0);
-  factors.compute(matrix);
+  factors->setPivotThreshold(0);
+  factors->compute(matrix);
   // When it runs out of memory at the start, Eigen 3.4 sets only the message.
-  return factors.lastErrorMessage().empty() && factors.info() == Eigen::Success;
+  if (!factors->lastErrorMessage().empty() || factors->info() != Eigen::Success) return {};
+  return [factors](const Eigen::VectorXd& vector) { return factors->solve(vector); };
+}
+
+/// Small entries are only as accurate as the large ones.
+Inverse by_iteration(const SparseMatrix& matrix, Context& context) {
+  return [matrix, &context](const Eigen::VectorXd& vector) -> Eigen::VectorXd {
+    const double scale = vector.lpNorm<Eigen::Infinity>();
+    if (!(scale > 0)) return vector;
+    constexpr double most_steps = 3000;
+    const auto step_work = static_cast<double>(4 * matrix.nonZeros() + 20 * matrix.rows());
+    Eigen::BiCGSTAB<SparseMatrix> solver(matrix);
+    solver.setTolerance(1e-10);
+    solver.setMaxIterations(static_cast<Eigen::Index>(
+        std::min(most_steps, static_cast<double>(context.budget.left()) / 8 / step_work)));
+    const Eigen::VectorXd solution = solver.solve(vector / scale);
+    context.spend(step_work * static_cast<double>(solver.iterations()));
+    return scale * solution;
+  };
 }
 
 struct Residual {
@@ -117,26 +145,35 @@ std::optional<std::vector<Weight>> solve_numerically(const System& system, Conte
   const auto scale = static_cast<std::int64_t>(largest);
   // Nodes are numbered by their distance from the start, so the band is about as wide as a separator.
   const double band = bandwidth;
-  context.spend(400.0 * static_cast<double>(terms.size()) + size * (1000 + 20 * band) +
-                0.3 * band * band * band);
-  context.budget.require_memory(static_cast<std::uint64_t>(size * 1000.0 + 12 * band * band));
+  context.spend(400.0 * static_cast<double>(terms.size()) + 1000.0 * size);
+  const double factoring_work = 20 * band * size + 0.3 * band * band * band;
+  const bool iterates = factoring_work > static_cast<double>(context.budget.left());
+  context.spend(iterates ? 0 : factoring_work);
+  context.budget.require_memory(
+      static_cast<std::uint64_t>(size * 1000.0 + (iterates ? 0 : 12 * band * band)));
+  const auto invert = [&](bool of_sizes) {
+    const SparseMatrix matrix = matrix_of(terms, size, of_sizes);
+    return iterates ? by_iteration(matrix, context) : by_factors(matrix);
+  };
 
-  Factorisation factors;
-  if (!factorise(factors, terms, size, false)) return std::nullopt;
+  Inverse inverse = invert(false);
+  if (!inverse) return std::nullopt;
   std::vector<Long> visits(size);
   Residual residual = residual_of(terms, inflow, scale, visits);
   for (int refinement = 0; refinement < 3; ++refinement) {
-    const Eigen::VectorXd correction = factors.solve(residual.middle);
+    const Eigen::VectorXd correction = inverse(residual.middle);
     for (int i = 0; i < size; ++i) visits[i] += correction[i];
     residual = residual_of(terms, inflow, scale, visits);
   }
   const bool has_negatives =
       std::any_of(terms.begin(), terms.end(), [](const Term& term) { return term.leading < 0; });
-  if (has_negatives && !factorise(factors, terms, size, true)) return std::nullopt;
+  if (has_negatives) inverse = invert(true);
+  if (!inverse) return std::nullopt;
+  if (iterates) residual.bound.array() += 1e-6 * residual.bound.maxCoeff();
   // The slack lets the test pass where the residual is tiny beside the error that flows through.
-  Eigen::VectorXd errors = factors.solve(residual.bound);
+  Eigen::VectorXd errors = inverse(residual.bound);
   const Eigen::VectorXd slack = 2 * residual.bound + 1e-13 * errors.cwiseAbs();
-  errors = factors.solve(slack);
+  errors = inverse(slack);
   if (!dominates(terms, errors, residual.bound)) return std::nullopt;
 
   std::vector<Weight> enclosures;

@@ -47,6 +47,19 @@ TEST_CASE("the passes keep the meaning of random models") {
   }
 }
 
+TEST_CASE("the keys of tuples that are sorted by them are sorted alone") {
+  const std::string rows = "xs = [(choice([True, 1, 2]), die(2)) for _ in range(3)]\n";
+  for (const char* reading :
+       {"[a for a, b in sorted(xs, key=lambda x: x[0])]", "sorted(xs, key=lambda x: x[1])[0][0]",
+        "sorted(xs, key=lambda x: x[0], reverse=flip())[die(3) - 2][0]"}) {
+    const std::string source = rows + "ask dist(str(" + reading + "))";
+    check_meaning(source, testing::enumerate_source(source, 2000).value());
+  }
+  CHECK(!has_text(
+      code_of("xs = [(die(), die()) for _ in range(5)]\nask E[sorted(xs, key=lambda x: x[1])[2][1]]"),
+      "sorted_by"));
+}
+
 TEST_CASE("the passes keep the meaning of what reads a row of draws", "[slow]") {
   const std::string row = GENERATE(
       "[die(2) for _ in range(8)]", "[choice([True, 1]) if i % 2 else choice([1/2, 3]) for i in range(7)]",

@@ -63,6 +63,7 @@ Simplifier::Rewritten Simplifier::collection_identity(Builtin builtin, const Ids
   if (is_literal && value_of(position) == nullptr)
     return maker->is(Builtin::MakeList) ? item_of_cards(maker->operands, position) : std::nullopt;
   if (infer_now(builtin, operands).may_fail) return {};
+  if (const Rewritten key = key_of_sorted(*maker, position)) return key;
   if (is_literal) {
     const std::int64_t place = value_of(position)->small();
     return resolve(maker->operands[place < 0 ? place + maker->operands.size() : place]);
@@ -72,6 +73,23 @@ Simplifier::Rewritten Simplifier::collection_identity(Builtin builtin, const Ids
   if (converts && facts(maker->operands[0]).is(sequence_kinds))
     return emit(builtin, {maker->operands[0], position});
   return {};
+}
+
+// `sorted(cards, key=lambda c: c[0])[i][0]` is a sorted key, whatever else the cards hold.
+Simplifier::Rewritten Simplifier::key_of_sorted(const Instruction& item, Id field) {
+  const Instruction* sorting =
+      item.is(Builtin::Item) ? made_by(item.operands[0], Builtin::SortedBy) : nullptr;
+  if (sorting == nullptr || value_of(field) == nullptr) return {};
+  const auto place = static_cast<std::size_t>(value_of(field)->small());
+  const std::optional<Ids> items = elements_of(sorting->operands[0]),
+                           keys = elements_of(sorting->operands[1]);
+  const auto has_key = [&](Id tuple, Id key) {
+    const Instruction* const fields = made_by(tuple, Builtin::MakeTuple);
+    return fields != nullptr && place < fields->operands.size() && fields->operands[place] == key;
+  };
+  if (!items || !keys || !std::ranges::equal(*items, *keys, has_key)) return {};
+  return emit(Builtin::Item,
+              {emit(Builtin::Sorted, {sorting->operands[1], sorting->operands[2]}), item.operands[1]});
 }
 
 // `xs + [x]`, `seen | {x}` and the like.

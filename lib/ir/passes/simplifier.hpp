@@ -84,6 +84,7 @@ class Simplifier {
 
   // literals.cpp
   Rewritten collection_identity(Builtin builtin, const Ids& operands);
+  Rewritten key_of_sorted(const Instruction& item, Id field);
   Rewritten change_by_one(Builtin builtin, Id collection, Id literal);
   std::optional<Ids> elements_of(Id id);
   Rewritten compare_elements(Id a, Id b);

@@ -48,6 +48,7 @@ TEST_CASE("large models have their known answers", "[reduce][slow]") {
       {"r = []\nwhile r[-7:] != [1, 2, 3, 4, 5, 6, 1]: r.append(die())\nask E[len(r)]", "6^7 + 6"},
       // The list is at least k + 2 long if its first k + 1 entries rise.
       {"r = [die(200), die(200)]\nwhile r[-1] > r[-2]: r.append(die(200))\nask E[len(r)]", "(1 + 1/200)^200"},
+      {"b = [die(365) for _ in range(40)]\nask E[sum(b.count(x) > 1 for x in b)]", "40 * (1 - (364/365)^39)"},
       // Taking out the gap that each must leave gives a free choice from fewer.
       {"d = sample(range(1, 50), 6)\nask P(any(x + 1 in d for x in d))", "1 - comb(44, 6) / comb(49, 6)"},
       {days + "ask P(all(abs(x - y) > 2 for x, y in combinations(b, 2)))", "perm(365 - 38, 20) / 365^20"},

@@ -1,6 +1,7 @@
 #include "exact/reduce/graph/gather.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "exact/reduce/graph/chains.hpp"
 
@@ -31,7 +32,8 @@ class Gatherer {
       const auto gathered = may_gather && is_chain(graph_, node) ? gather(node) : std::nullopt;
       remade_[node] = gathered ? *gathered : graph_.remake(node, std::move(operands));
     }
-    return remade_.back();
+    // One draw that all are compared with is better read first.
+    return asked_.size() == 1 ? root : remade_.back();
   }
 
  private:
@@ -86,6 +88,7 @@ class Gatherer {
 
   Node ask(Builtin link, const Nodes& earlier, Node later, Standing standing) {
     using enum Builtin;
+    asked_.insert(later);
     const Node is_descending = graph_.boolean(standing == Standing::Above);
     Node bag = graph_.constant(link == Add ? Value::list({}) : Value::set({}));
     const auto add = [&](Node member) {
@@ -110,6 +113,8 @@ class Gatherer {
   Nodes remade_;
   std::vector<std::uint32_t> last_source_;
   std::map<std::array<Node, 3>, Node> longer_;
+  /// The later draws for which earlier ones have been gathered.
+  std::set<Node> asked_;
 };
 
 }  // namespace

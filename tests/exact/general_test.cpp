@@ -258,6 +258,14 @@ TEST_CASE("a chain too tangled to factorise is solved by iteration") {
   CHECK(encloses(answer, 5003));
 }
 
+TEST_CASE("a condition that is lost in the error of iteration leaves a quantile open") {
+  const Solution solution = solved(
+      "x = r = 0\nwhile flip(0.9):\n  x = (7 * x + die(4)) % 3001\n  if x == 17 and flip(1e-30): r = 1\n"
+      "  elif flip(0.1): r = 0\nobserve r == 1\nask quantile(x, 0.5)",
+      Budget(250'000'000));
+  CHECK(solution.answer.kind == Outcome::Bounds);
+}
+
 TEST_CASE("fractions that grow too long are rounded, and nothing underflows") {
   const Solution solution = solved(
       "x = flip(1/3)\nfor _ in range(300):\n  observe flip(1e-30 if x else 1e-30 * (1 + 1e-3))\nask P(x)",

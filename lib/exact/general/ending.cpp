@@ -104,6 +104,8 @@ class Summariser {
   Answer share(const Weight& part, const Weight& whole) const {
     Answer answer = lost_.is_zero() ? answer_of(part / whole)
                                     : between(part / (whole + lost_), (part + lost_) / (whole + lost_));
+    if (answer.kind == Answer::Kind::None && lost_.is_zero())
+      return Answer::none("its condition is too rare for floating point");
     if (answer.high) answer.high = std::min(*answer.high, Rational(1));
     if (answer.low && answer.low->sign() < 0) return between(Weight(), Weight(*answer.high));
     return answer;
@@ -210,7 +212,7 @@ class Summariser {
       if (!may_be_lost && equal(*first, value)) return Answer::exact(value);
       return between(may_be_lost ? std::nullopt : std::optional(Weight::of(*first)), Weight::of(value));
     }
-    if (lost_.is_zero())
+    if (lost_.is_zero() && !first)
       return Answer::undefined("too many runs never end for any value to reach that level");
     return between(first && !may_be_lost ? std::optional(Weight::of(*first)) : std::nullopt, {});
   }

@@ -75,21 +75,6 @@ class Nudger {
   const int side_;
 };
 
-/// Whether by enough to make much of a gap. Where an event is certain or impossible, one trial is enough.
-bool have_moved(const sample::Figure& a, const sample::Figure& b) {
-  const auto [least, most] = std::minmax(a.standard_error, b.standard_error);
-  return std::abs(a.value - b.value) > (least == 0 ? 0 : 2 * most) + 1e-10 * std::abs(a.value);
-}
-
-bool have_moved(const sample::Estimate& a, const sample::Estimate& b) {
-  if (a.figure && b.figure) return have_moved(*a.figure, *b.figure);
-  const auto has_stayed = [](const sample::Estimate::Row& x, const sample::Estimate::Row& y) {
-    return (x.outcome.is(Kind::Real) || equal(x.outcome, y.outcome)) && !have_moved(x.figure, y.figure);
-  };
-  return a.rows.empty() ||
-         !std::equal(a.rows.begin(), a.rows.end(), b.rows.begin(), b.rows.end(), has_stayed);
-}
-
 /// Nothing if it has no real to nudge.
 std::optional<ir::Query> nudged(ir::Query query, int side) {
   if (!Nudger(query.program, side).rebuild(query.program.body)) return std::nullopt;
@@ -108,7 +93,7 @@ bool hangs_on_rounding(const ir::Query& query, const sample::Options& sampling, 
       return true;
     }
   }
-  return have_moved(estimates[0], estimates[1]);
+  return sample::have_moved(estimates[0], estimates[1], 2, 1e-10);
 }
 
 }  // namespace

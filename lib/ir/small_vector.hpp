@@ -14,6 +14,7 @@
 namespace surely {
 
 /// A vector that holds its first N items in place. Unlike std::vector's, those move when it does.
+/// Its at() would make the program load one more library; operator[] asserts.
 template <class Item, std::size_t N = 4>
 using SmallVector = absl::InlinedVector<Item, N>;
 

@@ -1,5 +1,8 @@
 #include "sample/estimate.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "ir/weigh.hpp"
 #include "sample/compile/compile.hpp"
 #include "sample/long_run.hpp"
@@ -13,16 +16,6 @@ namespace {
 /// Each variable can surprise twice, but a run should not start over without end.
 constexpr int most_attempts = 200;
 
-constexpr const char* too_near_an_end =
-    "a draw of so small a shape is often too near to 0 or 1 for the sampler to hold";
-
-/// A count of hits would be tested exactly whatever the doubt, and these counts are themselves off.
-void doubt_for_underflow(Estimate& estimate) {
-  estimate.raise_doubt(too_near_an_end);
-  if (estimate.figure) estimate.figure->hits.reset();
-  for (Estimate::Row& row : estimate.rows) row.figure.hits.reset();
-}
-
 Estimate attempt(const ir::Query& query, const Options& options, const Caution& caution) {
   const Plan plan = compile(query, caution);
   const Limits limits{.batch_work = options.trials ? 2e10 : 1e9, .stop = options.stop};
@@ -33,19 +26,11 @@ Estimate attempt(const ir::Query& query, const Options& options, const Caution& 
   return rare::improve(query, options, setup, simulate(plan, setup, options));
 }
 
-}  // namespace
-
-Estimate estimate(const ir::Query& query, const Options& options) {
-  ir::Query weighed = query;
-  ir::weigh_discrete_draws(weighed.program);
-  const Underflow underflow = mend_underflow(weighed.program);
-  if (underflow == Underflow::Grave) return {.reason = too_near_an_end};
+Estimate attempt_cautiously(const ir::Query& query, const Options& options) {
   Caution caution;
   for (int attempts = 0; attempts < most_attempts; ++attempts) {
     try {
-      Estimate estimate = attempt(weighed, options, caution);
-      if (underflow == Underflow::Slight) doubt_for_underflow(estimate);
-      return estimate;
+      return attempt(query, options, caution);
     } catch (const Surprise& surprise) {
       caution.learn(surprise);
       if (caution.level(surprise.subject) > 3) break;
@@ -58,6 +43,26 @@ Estimate estimate(const ir::Query& query, const Options& options) {
     }
   }
   return {.reason = "the sampler could not hold the model's numbers"};
+}
+
+}  // namespace
+
+Estimate estimate(const ir::Query& query, const Options& options) {
+  ir::Query weighed = query;
+  ir::weigh_discrete_draws(weighed.program);
+  return estimate_despite_underflow(weighed, options, attempt_cautiously);
+}
+
+bool have_moved(const Estimate& a, const Estimate& b, double errors, double share) {
+  const auto differ = [&](const Figure& x, const Figure& y) {
+    const auto [least, most] = std::minmax(x.standard_error, y.standard_error);
+    return std::abs(x.value - y.value) > (least == 0 ? 0 : errors * most) + share * std::abs(x.value);
+  };
+  if (a.figure && b.figure) return differ(*a.figure, *b.figure);
+  const auto has_stayed = [&](const Estimate::Row& x, const Estimate::Row& y) {
+    return (x.outcome.is(Kind::Real) || equal(x.outcome, y.outcome)) && !differ(x.figure, y.figure);
+  };
+  return a.rows.empty() || !std::ranges::equal(a.rows, b.rows, has_stayed);
 }
 
 }  // namespace surely::sample

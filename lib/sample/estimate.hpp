@@ -86,4 +86,8 @@ struct Estimate {
 /// The query has no symbols. Throws ModelError for a mistake that a trial reaches.
 Estimate estimate(const ir::Query& query, const Options& options);
 
+/// For two runs on the same draws: whether they differ by more than so many standard errors and this share of
+/// the value. Where an event is certain or impossible in one, a single trial is enough.
+bool have_moved(const Estimate& a, const Estimate& b, double errors, double share);
+
 }  // namespace surely::sample

@@ -10,13 +10,9 @@
 #include "ir/builder.hpp"
 #include "ir/prepare.hpp"
 #include "ir/substitution.hpp"
-#include "sample/variates.hpp"
 
 namespace surely::sample {
 namespace {
-
-/// The logarithm of a draw of smaller shape is so long that it would swallow that of a factor.
-constexpr double least_shape = 1e-8;
 
 /// Of a positive number, or of each number in a list.
 struct Logs {
@@ -37,17 +33,12 @@ struct Logs {
 
 class LogCarrier {
  public:
-  LogCarrier(ir::Program& program, const ir::Analysis& analysis, const std::vector<bool>& is_marked)
-      : program_(program),
-        analysis_(analysis),
-        is_marked_(is_marked),
-        is_sure_(program.size()),
-        is_drawn_(program.size()) {}
+  LogCarrier(ir::Program& program, const ir::Analysis& analysis, const Ends& ends)
+      : program_(program), analysis_(analysis), ends_(ends), is_drawn_(program.size()) {}
 
-  std::vector<bool> run() {
+  void run() {
     rebuild(program_.body);
     replacements_.apply(program_.body);
-    return std::move(is_sure_);
   }
 
  private:
@@ -71,8 +62,9 @@ class LogCarrier {
   ir::Id one() { return code_->integer(1); }
 
   ir::Id value_of(ir::Id log, double most = INFINITY) {
-    const ir::Id value = apply(Exp, {apply(Greater, {log, real(std::log(just_above_zero))})});
-    return apply(Lesser, {value, real(std::min(most, 1 / just_above_zero))});
+    const ir::Id unbounded = apply(Exp, {apply(Lesser, {log, real(-std::log(just_above_zero))})});
+    const ir::Id value = apply(Greater, {unbounded, real(ends_.above_zero)});
+    return apply(Lesser, {value, real(std::min(most, 1 / ends_.above_zero))});
   }
 
   /// Whole numbers and fractions must stay exact.
@@ -85,7 +77,8 @@ class LogCarrier {
   ir::Id log_of_sum(ir::Id a, ir::Id b) {
     const ir::Id larger = apply(Greater, {a, b});
     const ir::Id ratio = apply(Exp, {apply(Subtract, {apply(Lesser, {a, b}), larger})});
-    const ir::Id least = apply(Add, {apply(Multiply, {apply(Abs, {larger}), real(0x1p-52)}), real(0x1p-46)});
+    const ir::Id least =
+        apply(Add, {apply(Multiply, {apply(Abs, {larger}), real(0x1p-52)}), real(ends_.above_a_term)});
     return apply(Add, {larger, apply(Greater, {apply(Log, {apply(Add, {one(), ratio})}), least})});
   }
 
@@ -96,26 +89,24 @@ class LogCarrier {
   /// A gamma is one of the next shape, times a uniform to the power 1 / shape.
   ir::Id log_of_gamma(ir::Id shape) {
     const ir::Id larger = code_->draw(Distribution::Gamma, {apply(Add, {shape, one()}), one()});
-    return apply(Subtract, {apply(Log, {larger}), code_->draw(Distribution::Exponential, {shape})});
+    return apply(Subtract, {apply(Log, {larger}),
+                            code_->draw(Distribution::Exponential, {apply(Greater, {shape, real(1e-290)})})});
   }
 
-  void replace(const ir::Instruction& x, ir::Id value) {
-    replacements_.set(x.results[0], value);
-    is_sure_[index(x.results[0])] = true;
-  }
+  void replace(const ir::Instruction& x, ir::Id value) { replacements_.set(x.results[0], value); }
 
-  /// Of any positive number, unless it may have underflowed.
+  /// Of any positive number.
   std::optional<Logs> logs_of(ir::Id id) {
     if (const auto found = logs_.find(id); found != logs_.end()) return found->second;
     const ir::Facts& facts = analysis_[id];
     const Value* const constant = program_.constant(id);
-    const bool is_fraction = constant != nullptr && constant->is(Kind::Fraction);
-    const bool is_positive = is_fraction
-                                 ? constant->to_rational() > 0
-                                 : facts.range.low > 0 || (facts.range.low == 0 && is_drawn_[index(id)]);
-    if (!facts.is(ir::number_kinds) || facts.infinite || !is_positive || is_marked_[index(id)]) return {};
+    const Rational fraction =
+        constant != nullptr && constant->is(Kind::Fraction) ? constant->to_rational() : 0;
+    const bool is_positive =
+        fraction > 0 || facts.range.low > 0 || (facts.range.low == 0 && is_drawn_[index(id)]);
+    if (!facts.is(ir::number_kinds) || facts.infinite || !is_positive) return {};
     Logs logs{apply(Log, {id})};
-    if (is_fraction && constant->to_rational() < 1)
+    if (fraction > 0 && fraction < 1)
       logs.logit = apply(Log, {apply(Divide, {id, apply(Subtract, {one(), id})})});
     return logs;
   }
@@ -167,21 +158,19 @@ class LogCarrier {
     const ir::Id result = draw.results[0];
     is_drawn_[index(result)] = is_continuous(draw.distribution);
     if (draw.is(Distribution::Categorical)) return follow_choice(draw);
-    const auto is_held = [&](ir::Id shape) { return analysis_[shape].range.low >= least_shape; };
-    if (!is_marked_[index(result)] || !is_held(draw.operands[0])) return;
+    if (!has_small_shape(draw, analysis_)) return;
     if (draw.is(Distribution::Gamma)) return follow_gamma(draw);
-    if (!is_held(draw.operands[1])) return;
     const ir::Id first = log_of_gamma(draw.operands[0]);
     const ir::Id logit = apply(Subtract, {first, log_of_gamma(draw.operands[1])});
     logs_[result] = of_logit(logit);
     const ir::Id value = apply(Divide, {one(), apply(Add, {one(), value_of(apply(Negate, {logit}))})});
-    replace(draw, apply(Lesser, {value, real(just_below_one)}));
+    replace(draw, apply(Lesser, {value, real(1 - ends_.below_one)}));
   }
 
   void follow_gamma(const ir::Instruction& draw) {
     const ir::Id rate = draw.operands[1];
-    const std::optional<Logs> known = is_marked_[index(rate)] ? logs_of(rate) : Logs{apply(Log, {rate})};
-    if (known) define(draw, {apply(Subtract, {log_of_gamma(draw.operands[0]), known->log})});
+    const ir::Id log_of_rate = logs_.contains(rate) ? logs_[rate].log : apply(Log, {rate});
+    define(draw, {apply(Subtract, {log_of_gamma(draw.operands[0]), log_of_rate})});
   }
 
   void follow_choice(const ir::Instruction& draw) {
@@ -247,8 +236,12 @@ class LogCarrier {
     const ir::Id left = x.operands.front(), right = x.operands.back();
     const std::optional<Logs> a = logs_of(left);
     if (!a) return;
-    if (x.is(Log)) return replace(x, a->log);
-    if (x.is(Sqrt) || (x.is(Power) && !analysis_[right].infinite && !is_marked_[index(right)])) {
+    if (x.is(Log)) {
+      // Next to 1, a blurred logarithm has fewer digits than the value.
+      const ir::Id is_near_one = apply(Less, {apply(Abs, {a->log}), real(a->is_sharp() ? 0 : 1e-6)});
+      return replace(x, apply(Select, {is_near_one, apply(Log, {left}), a->log}));
+    }
+    if (x.is(Sqrt) || (x.is(Power) && !analysis_[right].infinite)) {
       const ir::Id exponent = x.is(Sqrt) ? real(0.5) : right;
       return define(x, {.log = apply(Multiply, {a->log, exponent}), .is_blurred = !a->is_sharp()});
     }
@@ -274,21 +267,47 @@ class LogCarrier {
 
   ir::Program& program_;
   const ir::Analysis& analysis_;
-  const std::vector<bool>& is_marked_;
-  /// By index of id. Only continuous draws count as drawn.
-  std::vector<bool> is_sure_, is_drawn_;
+  const Ends& ends_;
+  /// By index of id: whether a continuous draw gives it.
+  std::vector<bool> is_drawn_;
   std::unordered_map<ir::Id, Logs> logs_;
   ir::Substitution replacements_;
   std::optional<ir::Builder> code_;
 };
 
+/// `a - b < 0` and `a / b < 1` become `a < b`, for reals.
+void compare_directly(ir::Program& program, const ir::Analysis& analysis) {
+  const std::vector<const ir::Instruction*> definitions = ir::find_definitions(program);
+  const auto is_real = [&](ir::Id id) { return analysis[id].is({Kind::Real}) && !analysis[id].infinite; };
+  ir::for_each_instruction(program.body, [&](ir::Instruction& test) {
+    for (std::size_t side = 0; side < 2 && is_comparison(test); ++side) {
+      const ir::Instruction* const maker = definitions[index(test.operands[side])];
+      const Value* const level = program.constant(test.operands[1 - side]);
+      if (maker == nullptr || level == nullptr || !level->is_small()) continue;
+      const bool is_even = maker->is(Builtin::Divide)
+                               ? level->small() == 1 && analysis[maker->operands[1]].range.low >= 0
+                               : level->small() == 0 && maker->is(Builtin::Subtract);
+      if (is_even && std::ranges::all_of(maker->operands, is_real))
+        test.operands = {maker->operands[side], maker->operands[1 - side]};
+    }
+  });
+}
+
 }  // namespace
 
-std::vector<bool> carry_logarithms(ir::Program& program, const ir::Analysis& analysis,
-                                   const std::vector<bool>& is_marked) {
-  std::vector<bool> is_sure = LogCarrier(program, analysis, is_marked).run();
+bool has_small_shape(const ir::Instruction& x, const ir::Analysis& analysis) {
+  const auto may_be_below = [&](std::size_t place, double limit) {
+    return analysis[x.operands[place]].range.low < limit;
+  };
+  if (count_shapes(x) == 0) return false;
+  return may_be_below(0, 0.017) || (x.is(Distribution::Beta) && may_be_below(1, 0.32));
+}
+
+void carry_logarithms(ir::Program& program, const Ends& ends) {
+  const ir::Analysis analysis(program);
+  compare_directly(program, analysis);
+  LogCarrier(program, analysis, ends).run();
   ir::optimise(program);
-  return is_sure;
 }
 
 }  // namespace surely::sample

@@ -1,162 +1,179 @@
+/// Two short runs tell whether it shows. They make the same draws, but in one the ends are pinched in, so
+/// that a chance p of being too near becomes about the root of p.
+
 #include "sample/underflow.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
-#include "ir/facts.hpp"
-#include "ir/uses.hpp"
+#include "ir/builder.hpp"
 #include "sample/logarithms.hpp"
-#include "sample/variates.hpp"
 
 namespace surely::sample {
 namespace {
 
-/// Below these, a draw is too often too near to 0, or to 1.
-struct SmallShapes {
-  double near_zero = 0, near_one = 0;
+constexpr const char* too_near_an_end =
+    "a draw of so small a shape is often too near to 0 or 1 for the sampler to hold";
 
-  /// For two draws to be so at once as often.
-  SmallShapes of_pairs() const { return {near_zero / 2, near_one / 2}; }
+constexpr Ends pinched_ends{0x1p-511, 0x1p-27, 0x1p-36};
+/// With a smaller shape, nearly every draw would be at an end in both runs.
+constexpr double least_trial_shape = 0.001;
+/// The logarithm of a draw of smaller shape is so long that it would swallow that of a factor.
+constexpr double least_carried_shape = 1e-8;
 
-  bool has(const ir::Instruction& x, const ir::Analysis& analysis) const {
-    const auto is_below = [&](std::size_t operand, double limit) {
-      const double least = analysis[x.operands[operand]].range.low;
-      return least > 0 && least < limit;
-    };
-    if (x.is(Distribution::Gamma)) return is_below(0, near_zero);
-    return x.is(Distribution::Beta) && (is_below(0, near_zero) || is_below(1, near_one));
-  }
-};
+/// How far pinching moves the estimate.
+enum class Pull : std::uint8_t { None, Slight, Grave };
 
-/// One draw in 100,000, and one in 1,000.
-constexpr SmallShapes slight_shapes{0.017, 0.32}, grave_shapes{0.01, 0.19};
-
-bool is_comparison(const ir::Instruction& x) {
-  return x.op == ir::Op::Apply && x.builtin >= Builtin::Equal && x.builtin <= Builtin::LessEqual;
+/// No draw passes a test against such a constant in either run, though the true ones would.
+bool is_at_an_end(const Value* constant) {
+  if (constant == nullptr || !constant->is(Kind::Fraction)) return false;
+  return std::min(std::abs(constant->to_double()), std::abs(1 - constant->to_double())) < 1e-15;
 }
 
-/// The reals that are computed from draws of small shape.
-class Underflows {
- public:
-  Underflows(const ir::Program& program, const ir::Analysis& analysis, SmallShapes shapes)
-      : program_(program), analysis_(analysis), is_marked_(program.size()) {
+struct Shapes {
+  /// Among the draws of small shape, about the least first shape and the least second one.
+  std::array<double, 2> least{INFINITY, INFINITY};
+  bool tests_an_end = false;
+
+  explicit Shapes(const ir::Program& program) {
+    std::optional<ir::Analysis> analysis;
     ir::for_each_instruction(program.body, [&](const ir::Instruction& x) {
-      if (shapes.has(x, analysis)) mark(x.results);
+      for (std::size_t side = 0; side < 2 && is_comparison(x); ++side)
+        tests_an_end |= is_at_an_end(program.constant(x.operands[side]));
+      if (count_shapes(x) == 0 || !has_small_shape(x, analysis ? *analysis : analysis.emplace(program)))
+        return;
+      for (std::size_t i = 0; i < count_shapes(x); ++i) {
+        const ir::Interval range = ir::intersection((*analysis)[x.operands[i]].range, {0, 1});
+        least[i] = std::min(least[i], range.empty() ? 1 : std::midpoint(range.low, range.high));
+      }
     });
-    while (std::exchange(has_grown_, false))
-      ir::for_each_instruction(program.body, [&](const ir::Instruction& x) { spread(x); });
   }
 
-  bool has(ir::Id id) const { return is_marked_[index(id)]; }
-  const std::vector<bool>& all() const { return is_marked_; }
+  double smallest() const { return std::min(least[0], least[1]); }
+  bool can_be_carried() const { return smallest() >= least_carried_shape; }
+  bool are_mostly_at_ends() const { return least[0] < 0.002 || least[1] < 0.04; }
+};
 
-  /// Whether the instruction tells one such draw from its true value.
-  bool magnifies(const ir::Instruction& x) const {
-    if (x.is(Builtin::Log)) return has(x.operands[0]);
-    if (x.is(Builtin::Power))
-      return has(x.operands[0]) && !analysis_[x.operands[1]].kinds.within(ir::whole_kinds) &&
-             analysis_[x.operands[1]].range.low < 0.5;
-    return is_comparison(x) && std::ranges::any_of(x.operands, [&](ir::Id id) { return has(id); }) &&
-           std::ranges::any_of(x.operands, [&](ir::Id id) { return is_too_near_an_end(id); });
+/// Puts what `redraw` builds in the place of each draw of small shape.
+void change_draws(ir::Program& program,
+                  const std::function<void(const ir::Instruction&, ir::Builder&)>& redraw) {
+  const ir::Analysis analysis(program);
+  const std::function<void(ir::Block&)> rebuild = [&](ir::Block& block) {
+    for (ir::Instruction& x : std::exchange(block.instructions, {})) {
+      std::ranges::for_each(x.blocks, rebuild);
+      if (has_small_shape(x, analysis)) {
+        ir::Builder code(program, block, x.span);
+        redraw(x, code);
+        block.instructions.back().results = x.results;
+      } else {
+        block.instructions.push_back(std::move(x));
+      }
+    }
+  };
+  rebuild(program.body);
+}
+
+class EndsTrial {
+ public:
+  EndsTrial(ir::Query query, const Shapes& shapes, const Options& options, const Sampler& sampler)
+      : query_(std::move(query)),
+        options_{.seed = options.seed,
+                 .stream = options.stream,
+                 .work = options.work / 10,
+                 .threads = options.threads,
+                 .stop = options.stop},
+        sampler_(sampler),
+        can_carry_(shapes.can_be_carried()),
+        is_mostly_at_ends_(shapes.are_mostly_at_ends()) {
+    const double least = shapes.smallest();
+    if (least < least_trial_shape / 2) raise_shapes(least_trial_shape / std::max(least, just_above_zero));
   }
 
-  /// Whether it tells two of them apart.
-  bool orders(const ir::Instruction& x) const {
-    if (is_comparison(x) || x.is(Builtin::Index) || x.is(Builtin::Count) || x.is(Builtin::Contains))
-      return has(x.operands[0]) && has(x.operands[1]);
-    return x.is(Builtin::SortedBy) ? has(x.operands[1]) : x.is(Builtin::ToSet) && has(x.operands[0]);
-  }
-
-  /// Whether it takes the ratio of two of them.
-  bool divides(const ir::Instruction& x) const {
-    if (x.is(Distribution::Categorical)) return has(x.operands[0]);
-    return x.is(Builtin::Divide) && has(x.operands[0]) && has(x.operands[1]);
+  Pull pull(bool in_logarithms) const {
+    const std::optional<Estimate> plain = run(in_logarithms, {}, options_);
+    // What logarithms do not cure is for the whole run to report.
+    if (!plain || (!plain->figure && plain->rows.empty()))
+      return in_logarithms || !can_carry_ ? Pull::None : Pull::Grave;
+    // A table of reals only serves to choose bins.
+    if (!plain->figure && plain->rows[0].outcome.is(Kind::Real)) return Pull::None;
+    Options again = options_;
+    if (plain->method.empty()) again.trials = plain->trials;
+    const std::optional<Estimate> pinched = run(in_logarithms, pinched_ends, again);
+    // The methods for rare cases may part ways over the smallest change.
+    const bool is_paired = plain->method.empty();
+    const double slight = is_paired ? 0.1 : 6;
+    const double grave = is_mostly_at_ends_ ? slight : std::max(slight, 0.05 * std::sqrt(plain->effective));
+    if (!pinched || have_moved(*plain, *pinched, grave, 1e-7)) return Pull::Grave;
+    const double evidence = plain->log_evidence.value_or(0) - pinched->log_evidence.value_or(0);
+    return have_moved(*plain, *pinched, slight, 1e-7) || (is_paired && std::abs(evidence) > 0.01)
+               ? Pull::Slight
+               : Pull::None;
   }
 
  private:
-  bool is_too_near_an_end(ir::Id id) const {
-    const Value* value = program_.constant(id);
-    return value != nullptr && value->is(Kind::Fraction) &&
-           (std::abs(value->to_double()) <= just_above_zero || value->to_double() == 1);
+  /// Shapes that differ a little must stay so, or symmetry could hide the pull.
+  void raise_shapes(double factor) {
+    change_draws(query_.program, [&](ir::Instruction draw, ir::Builder& code) {
+      const auto with = [&](Builtin builtin, ir::Id id, double constant) {
+        return code.apply(builtin, {id, code.constant(Value::real(constant))});
+      };
+      for (ir::Id& shape : std::span(draw.operands).first(count_shapes(draw))) {
+        const ir::Id raised =
+            with(Builtin::Lesser, with(Builtin::Multiply, shape, factor), 3 * least_trial_shape);
+        shape = with(Builtin::Greater, code.apply(Builtin::Greater, {shape, raised}), least_trial_shape);
+      }
+      code.draw(draw.distribution, draw.operands);
+    });
   }
 
-  void mark(std::span<const ir::Id> ids) {
-    for (const ir::Id id : ids) {
-      if (has(id) || analysis_[id].kinds.within(ir::rational_kinds)) continue;
-      is_marked_[index(id)] = true;
-      has_grown_ = true;
+  /// Nothing if a trial fails.
+  std::optional<Estimate> run(bool in_logarithms, const Ends& ends, const Options& options) const {
+    ir::Query query = query_;
+    if (in_logarithms) carry_logarithms(query.program, ends);
+    change_draws(query.program, [&](const ir::Instruction& draw, ir::Builder& code) {
+      const ir::Id value = code.apply(Builtin::Greater, {code.draw(draw.distribution, draw.operands),
+                                                         code.constant(Value::real(ends.above_zero))});
+      if (draw.is(Distribution::Beta))
+        code.apply(Builtin::Lesser, {value, code.constant(Value::real(1 - ends.below_one))});
+    });
+    try {
+      return sampler_(query, options);
+    } catch (const ModelError&) {
+      return {};
     }
   }
 
-  /// A further draw hides so small a change in its arguments. A call may give back anything.
-  void spread(const ir::Instruction& x) {
-    bool reads = x.op == ir::Op::Call;
-    ir::for_each_use(x, [&](ir::Id id) { reads = reads || has(id); });
-    if (!reads || x.op == ir::Op::Draw) return;
-    mark(x.results);
-    for (const ir::Block& block : x.blocks) mark(block.parameters);
-  }
-
-  const ir::Program& program_;
-  const ir::Analysis& analysis_;
-  std::vector<bool> is_marked_;
-  bool has_grown_ = false;
+  ir::Query query_;
+  const Options options_;
+  const Sampler& sampler_;
+  const bool can_carry_;
+  /// If so, few draws are left for pinching to move, and those stand for many.
+  const bool is_mostly_at_ends_;
 };
-
-/// `is_sure` is as carry_logarithms() gives it. Ratios are judged by shapes of their own, since few of them
-/// are harmed by values next to 1.
-bool shows_underflow(const ir::Program& program, const ir::Analysis& analysis, SmallShapes shapes,
-                     SmallShapes of_ratios, const std::vector<bool>& is_sure) {
-  const Underflows singles(program, analysis, shapes);
-  const Underflows pairs(program, analysis, shapes.of_pairs());
-  const Underflows ratios(program, analysis, of_ratios.of_pairs());
-  bool shows = false;
-  ir::for_each_instruction(program.body, [&](const ir::Instruction& x) {
-    shows = shows ||
-            ((singles.magnifies(x) || pairs.orders(x) || ratios.divides(x)) && !is_sure[index(x.results[0])]);
-  });
-  return shows;
-}
-
-/// `a - b < 0` and `a / b < 1` become `a < b`, where both come of such draws.
-void compare_directly(ir::Program& program, const ir::Analysis& analysis, const Underflows& marked) {
-  const std::vector<const ir::Instruction*> definitions = ir::find_definitions(program);
-  ir::for_each_instruction(program.body, [&](ir::Instruction& test) {
-    for (std::size_t side = 0; side < 2 && is_comparison(test); ++side) {
-      const ir::Instruction* const maker = definitions[index(test.operands[side])];
-      const Value* const level = program.constant(test.operands[1 - side]);
-      if (maker == nullptr || level == nullptr || !level->is_small()) continue;
-      const auto is_fit = [&](ir::Id id) { return marked.has(id) && analysis[id].is(ir::number_kinds); };
-      const bool is_even = maker->is(Builtin::Divide)
-                               ? level->small() == 1 && analysis[maker->operands[1]].range.low >= 0
-                               : level->small() == 0 && maker->is(Builtin::Subtract);
-      if (is_even && std::ranges::all_of(maker->operands, is_fit))
-        test.operands = {maker->operands[side], maker->operands[1 - side]};
-    }
-  });
-}
 
 }  // namespace
 
-Underflow mend_underflow(ir::Program& program) {
-  bool has_shapes = false;
-  ir::for_each_instruction(program.body, [&](const ir::Instruction& x) {
-    has_shapes = has_shapes || x.is(Distribution::Gamma) || x.is(Distribution::Beta);
-  });
-  if (!has_shapes) return Underflow::None;
-  ir::Program plain = program;
-  const ir::Analysis analysis(plain);
-  std::vector<bool> is_sure(plain.size());
-  const Underflows marked(plain, analysis, slight_shapes);
-  compare_directly(plain, analysis, marked);
-  if (!shows_underflow(plain, analysis, slight_shapes, slight_shapes, is_sure)) return Underflow::None;
-  program = plain;
-  is_sure = carry_logarithms(program, analysis, marked.all());
-  if (shows_underflow(plain, analysis, grave_shapes, {grave_shapes.near_zero}, is_sure))
-    return Underflow::Grave;
-  return shows_underflow(plain, analysis, slight_shapes, slight_shapes, is_sure) ? Underflow::Slight
-                                                                                 : Underflow::None;
+Estimate estimate_despite_underflow(const ir::Query& query, const Options& options, const Sampler& sampler) {
+  const Shapes shapes(query.program);
+  if (shapes.smallest() == INFINITY) return sampler(query, options);
+  const EndsTrial trial(query, shapes, options, sampler);
+  Pull pull = shapes.tests_an_end ? Pull::Grave : trial.pull(false);
+  ir::Query mended = query;
+  if (pull != Pull::None && shapes.can_be_carried()) {
+    carry_logarithms(mended.program, {});
+    pull = trial.pull(true);
+  }
+  if (pull == Pull::Grave) return {.reason = too_near_an_end};
+  Estimate estimate = sampler(mended, options);
+  if (pull == Pull::None) return estimate;
+  estimate.raise_doubt(too_near_an_end);
+  // A count of hits would be tested exactly whatever the doubt, and these counts are themselves off.
+  if (estimate.figure) estimate.figure->hits.reset();
+  for (Estimate::Row& row : estimate.rows) row.figure.hits.reset();
+  return estimate;
 }
 
 }  // namespace surely::sample

@@ -2,18 +2,14 @@
 /// A gamma or a beta of small shape is often nearer to an end of its range than a double can be. All such
 /// draws become one number, which changes no ordinary mean, but does change their logarithms and their order.
 
-#include "ir/program.hpp"
+#include "sample/estimate.hpp"
 
 namespace surely::sample {
 
-/// How many of the trials that may alter.
-enum class Underflow : std::uint8_t {
-  None,    ///< under one in 100,000
-  Slight,  ///< under one in 1,000
-  Grave,
-};
+using Sampler = std::function<Estimate(const ir::Query&, const Options&)>;
 
-/// Where it would show, carries such draws in logarithms. Tells what is left that those do not reach.
-Underflow mend_underflow(ir::Program& program);
+/// Where that would show, makes such draws in logarithms. Where it still would, the estimate gets a doubt or
+/// is left out.
+Estimate estimate_despite_underflow(const ir::Query& query, const Options& options, const Sampler& sampler);
 
 }  // namespace surely::sample

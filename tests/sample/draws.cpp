@@ -82,16 +82,24 @@ TEST_CASE("draws of small shape keep their order, their ratios and their logarit
       {gammas + "P((x if flip() else gamma(2e-4, rate=1)) < z)", (1.0 / 2 + 1.0 / 3) / 2},
       {gammas + "E[log(x)]", boost::math::digamma(1e-4)},
       {gammas + "E[x^1e-4]", std::tgamma(2e-4) / std::tgamma(1e-4)},
+      {gammas + "P(log(x) < log(z))", 0.5},
+      {gammas + "E[log(uniform(0, x) / x)]", -1},
+      {"s = uniform(0, 0.002)\nask P(gamma(s, rate=1) < gamma(s, rate=1))", 0.5},
+      {"s = exponential(mean=1)\nask P(beta(s, s) < beta(s, s))", 0.5},
       {betas + "P(a < b)", 0.5},
+      {betas + "E[log(1 - a / 2)]", -std::numbers::ln2 / 2},
+      {"ask P(1 - beta(1, 0.01) < 1e-20)", std::pow(1e-20, 0.01)},
       {betas + "P(1 - a < b)", 0.5},
       {betas + "E[flip((1 - a) * (1 - b)) + (a < b)]", 0.75},
       {"ask E[log(1 - beta(1, 0.01))]", -100},
       {"ask P(beta(1, 0.01) > 1 - 1e-20)", std::pow(1e-20, 0.01)},
       {"ask P(gamma(0.001 * die(2), rate=1) < 1e-400)",
        (std::pow(10, -0.4) / std::tgamma(1.001) + std::pow(10, -0.8) / std::tgamma(1.002)) / 2}};
+  check_estimates({{"a, b = exponential(mean=3), exponential(mean=3)\nask P(beta(a, b) < beta(a, b))", 0.5}},
+                  2'000'000);
   for (const auto& [source, truth] : cases) {
     check_estimates({{source.c_str(), truth}});
-    CHECK(sample_source(source, {.trials = 20'000}).figure.value_or(sample::Figure()).doubt == "");
+    CHECK(sample_source(source, {.trials = 20'000}).figure.value_or(sample::Figure()).doubt.empty());
   }
 }
 
@@ -102,8 +110,10 @@ TEST_CASE("where logarithms cannot hold a draw of small shape, the sampler says 
        {"a = b = gamma(0.001, rate=1)\nwhile flip(): b += gamma(0.001, rate=1)\nask Var(a / b)",
         "ask P(log(beta(0.001, 0.001)) < log(beta(0.001, 0.001)))",
         "ask P(exp(2 * log(gamma(0.001, rate=1))) < gamma(0.001, rate=1))",
-        "x = gamma(0.001, rate=1)\nask P(x * exp(gamma(0.001, rate=1)) > x)",
-        "x = gamma(1e-20, rate=1)\nask P(2 * x > x)",
+        "ask P(gamma(1e-20, rate=1) < gamma(1e-20, rate=1))",
+        "ask E[log(exponential(mean=gamma(0.001, rate=1)))]",
+        "a = b = gamma(1e-6, rate=1)\nfor _ in range(die()): b += gamma(2e-6, rate=1)\nask E[a / b]",
+        "ask P(max((gamma(0.001, rate=1), 0), (gamma(0.001, rate=1), 1))[1] == 1)",
         "x = gamma(0.001, rate=1)\nask P(x + gamma(0.001, rate=1) > x)",
         "x = gamma(0.001, rate=1)\nask P(x / (x + gamma(0.001, rate=1)) < 1)"}) {
     INFO(source);
@@ -112,7 +122,7 @@ TEST_CASE("where logarithms cannot hold a draw of small shape, the sampler says 
     CHECK(estimate.reason == too_near);
   }
   const char* const seldom =
-      "a = beta(0.12, 0.12)\nwhile flip(): a = beta(0.12, 0.12)\nask P(a < beta(0.12, 0.12))";
+      "a = beta(0.07, 0.07)\nwhile flip(): a = beta(0.07, 0.07)\nask P(a < beta(0.07, 0.07))";
   const sample::Figure figure = sample_source(seldom, {.trials = 900}).figure.value();
   CHECK(!figure.hits);
   CHECK(figure.doubt == too_near);

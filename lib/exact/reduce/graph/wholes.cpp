@@ -112,7 +112,7 @@ Algebra::Rewritten Algebra::as_run_length(const Nodes& terms) {
           !equal(surely::apply(Builtin::Subtract, {entries[0], entries[1]}), Value::integer(1)))
         return {};
       rest = surely::apply(Builtin::Add, {rest, entries[1]});
-      comparison = graph_.negation(is_new_.at(cell.source - first_flag_ + 1));
+      comparison = graph_.negation(is_new_[cell.source - first_flag_ + 1]);
     }
     if (cell.form == Form::Constant) {
       rest = surely::apply(Builtin::Add, {rest, *graph_.value(term)});

@@ -37,6 +37,8 @@ SIZES = {
 PEER_TIMEOUT = 300
 OWN_TIMEOUT = 4
 
+Runs = list[tuple[float, Any]]
+
 
 @dataclass(frozen=True)
 class Timing:
@@ -55,26 +57,36 @@ def run_json(command: list[str], timeout: float) -> tuple[float, Any] | None:
     return time.perf_counter() - start, json.loads(output)
 
 
-def best_of(command: list[str], timeout: float) -> list[tuple[float, Any]]:
-    """One run that may find the files cold, then up to six more, for about half a second."""
-    runs: list[tuple[float, Any]] = []
-    while len(runs) < 7 and sum(run[0] for run in runs[1:]) < 0.5 and (run := run_json(command, timeout)):
-        runs.append(run)
-    return runs
+def take_turns(commands: list[tuple[list[str], float]]) -> list[Runs]:
+    """Runs each command, within its timeout, seven times or until it has had two seconds.
+
+    They take turns, so that a slow spell of the host falls on all alike.
+    """
+    all_runs: list[Runs] = [[] for _ in commands]
+    for turn in range(7):
+        for (command, timeout), runs in zip(commands, all_runs, strict=True):
+            is_due = len(runs) == turn and sum(seconds for seconds, _ in runs) < 2
+            if is_due and (run := run_json(command, timeout)):
+                runs.append(run)
+    return all_runs
 
 
-def time_peer(problem: str) -> Timing:
-    runs = best_of([sys.executable, str(HERE / "peers.py"), problem, str(SIZES[problem])], PEER_TIMEOUT)
-    if not runs:
-        sys.exit(f"the peer did not answer {problem}")
+def peer_command(problem: str) -> tuple[list[str], float]:
+    return [sys.executable, str(HERE / "peers.py"), problem, str(SIZES[problem])], PEER_TIMEOUT
+
+
+def own_command(program: Path, model: Path, size: int) -> tuple[list[str], float]:
+    options = ["--only", "exact", "--format", "json", "--threads", "1", "--set", f"n={size}"]
+    return [str(program), "run", str(model), *options], OWN_TIMEOUT
+
+
+def peer_timing(runs: Runs) -> Timing:
     return Timing(
         min(seconds for seconds, _ in runs), min(out["seconds"] for _, out in runs), runs[0][1]["answers"]
     )
 
 
-def time_surely(program: Path, model: Path, size: int) -> Timing | None:
-    options = ["--only", "exact", "--format", "json", "--threads", "1", "--set", f"n={size}"]
-    runs = best_of([str(program), "run", str(model), *options], OWN_TIMEOUT)
+def own_timing(runs: Runs) -> Timing | None:
     if not runs:
         return None
     questions = [out["questions"][0] for _, out in runs]
@@ -91,11 +103,11 @@ def agree(ours: dict[str, float], theirs: dict[str, float]) -> bool:
 
 
 def ms(seconds: float) -> str:
-    return f"{seconds * 1000:.{1 if seconds < 0.1 else 0}f}"
+    return f"{seconds * 1000:.{2 if seconds < 0.001 else 1 if seconds < 0.1 else 0}f}"
 
 
 def ratio(value: float) -> str:
-    return f"{value:.{1 if value < 10 else 0}f}"
+    return f"{value:.{1 if value < 20 else 0}f}"
 
 
 def print_row(*cells: str) -> None:
@@ -104,12 +116,18 @@ def print_row(*cells: str) -> None:
 
 def compare(program: Path, problem: str, ratios: list[tuple[float, float]]) -> bool:
     """Prints a row for each spelling, and adds its two ratios. False if an answer is missing or differs."""
-    peer = time_peer(problem)
     size = SIZES[problem]
+    models = sorted((HERE / "models" / problem).glob("*.prob"))
+    peer_runs, *own_runs = take_turns(
+        [peer_command(problem), *(own_command(program, m, size) for m in models)]
+    )
+    if not peer_runs:
+        sys.exit(f"the peer did not answer {problem}")
+    peer = peer_timing(peer_runs)
     all_agree = True
-    for number, model in enumerate(sorted((HERE / "models" / problem).glob("*.prob"))):
+    for number, (model, runs) in enumerate(zip(models, own_runs, strict=True)):
         name = f"{problem}, n = {size}" if number == 0 else ""
-        own = time_surely(program, model, size)
+        own = own_timing(runs)
         if own is None or not agree(own.answers, peer.answers):
             print_row(name, model.stem, "no answer" if own is None else "the answers differ", *[""] * 6)
             all_agree = False
@@ -117,7 +135,7 @@ def compare(program: Path, problem: str, ratios: list[tuple[float, float]]) -> b
         ratios.append((peer.whole / own.whole, peer.solving / own.solving))
         growth = ""
         if number == 0:
-            larger = time_surely(program, model, 10 * size)
+            larger = own_timing(*take_turns([own_command(program, model, 10 * size)]))
             growth = f"none in {OWN_TIMEOUT} s" if larger is None else ms(larger.solving)
         whole = (ms(own.whole), ms(peer.whole), ratio(ratios[-1][0]))
         print_row(name, model.stem, *whole, ms(own.solving), ms(peer.solving), ratio(ratios[-1][1]), growth)
@@ -127,10 +145,8 @@ def compare(program: Path, problem: str, ratios: list[tuple[float, float]]) -> b
 def gain_from_threads(program: Path) -> float:
     """Of a second thread, on a large table."""
     command = [str(program), "run", str(HERE / "large-table.prob"), "--only", "exact", "--format", "json"]
-    one, two = (
-        min(seconds for seconds, _ in best_of([*command, "--threads", threads], PEER_TIMEOUT))
-        for threads in ("1", "2")
-    )
+    all_runs = take_turns([([*command, "--threads", threads], PEER_TIMEOUT) for threads in ("1", "2")])
+    one, two = (min(seconds for seconds, _ in runs) for runs in all_runs)
     return one / two
 
 

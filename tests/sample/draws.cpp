@@ -61,7 +61,7 @@ TEST_CASE("continuous draws have the right moments and tails", "[slow]") {
                   5'000'000);
 }
 
-TEST_CASE("draws of small shape keep their order, their ratios and their logarithms") {
+TEST_CASE("draws of small shape keep their order, their ratios and their logarithms", "[slow]") {
   // Gammas of one rate, over their sum, are Dirichlet. As the shapes go to 0, one of them takes all, with a
   // chance in proportion to its shape.
   const std::string gammas =
@@ -98,12 +98,16 @@ TEST_CASE("draws of small shape keep their order, their ratios and their logarit
   check_estimates({{"a, b = exponential(mean=3), exponential(mean=3)\nask P(beta(a, b) < beta(a, b))", 0.5}},
                   2'000'000);
   for (const auto& [source, truth] : cases) {
-    check_estimates({{source.c_str(), truth}});
-    CHECK(sample_source(source, {.trials = 20'000}).figure.value_or(sample::Figure()).doubt.empty());
+    INFO(source);
+    const sample::Figure figure = sample_source(source, {.trials = 100'000, .work = 5e7}).figure.value();
+    CHECK(std::abs(figure.value - truth) <= 5 * figure.standard_error + 1e-12);
+    CHECK(figure.standard_error <= 0.1 * std::abs(truth));
+    CHECK(figure.doubt.empty());
   }
 }
 
 TEST_CASE("where logarithms cannot hold a draw of small shape, the sampler says so") {
+  const sample::Options brief{.trials = 20'000, .work = 2e7};
   const std::string too_near =
       "a draw of so small a shape is often too near to 0 or 1 for the sampler to hold";
   for (const char* source :
@@ -117,19 +121,19 @@ TEST_CASE("where logarithms cannot hold a draw of small shape, the sampler says 
         "x = gamma(0.001, rate=1)\nask P(x + gamma(0.001, rate=1) > x)",
         "x = gamma(0.001, rate=1)\nask P(x / (x + gamma(0.001, rate=1)) < 1)"}) {
     INFO(source);
-    const sample::Estimate estimate = sample_source(source);
+    const sample::Estimate estimate = sample_source(source, brief);
     CHECK(!estimate.figure);
     CHECK(estimate.reason == too_near);
   }
   const char* const seldom =
       "a = beta(0.07, 0.07)\nwhile flip(): a = beta(0.07, 0.07)\nask P(a < beta(0.07, 0.07))";
-  const sample::Figure figure = sample_source(seldom, {.trials = 900}).figure.value();
+  const sample::Figure figure = sample_source(seldom, {.trials = 900, .work = 5e7}).figure.value();
   CHECK(!figure.hits);
   CHECK(figure.doubt == too_near);
   for (const char* source :
        {"ask P(beta(0.3, 0.3) < beta(0.3, 0.3))", "ask E[log(die() + flip(beta(0.1, 0.1)))]"}) {
     INFO(source);
-    CHECK(sample_source(source).figure.value().doubt.empty());
+    CHECK(sample_source(source, brief).figure.value().doubt.empty());
   }
   check_estimates({{"ask P(0 < beta(0.001, 0.001) < 1)", 1}});
 }
